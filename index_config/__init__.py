@@ -1,0 +1,1 @@
+"""What an index is: manifest, schema, presets, language codes, words and errors."""

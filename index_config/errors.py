@@ -1,0 +1,53 @@
+"""Every failure a user can cause or cure. Each message is one line that names the cause."""
+
+from collections.abc import Sequence
+
+
+class PictolexError(Exception):
+    """Base of all expected failures."""
+
+
+class InputError(PictolexError):
+    """A file or an argument cannot be used."""
+
+
+class UnreadableImageError(InputError):
+    """One image cannot be used. `cause` is a short label that summaries count by."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(f"{cause} ({detail})" if detail else cause)
+        self.cause = cause
+
+
+class ModelError(PictolexError):
+    """A model cannot be loaded, or is not the one the index was built with."""
+
+
+class MissingIndexError(PictolexError):
+    """There is no index at the given place."""
+
+
+class IndexFormatError(PictolexError):
+    """The index is damaged, or was written by a newer release."""
+
+
+class IndexBusyError(PictolexError):
+    """Another process holds what this one needs."""
+
+
+class StoreError(PictolexError):
+    """Qdrant failed."""
+
+
+class UnknownLanguageError(PictolexError):
+    """A language is not a known code or name, or is not in the index."""
+
+
+class UnknownWordError(PictolexError):
+    """A word is not in the index. `suggestions` holds close spellings that are."""
+
+    def __init__(self, word: str, language: str, suggestions: Sequence[str]) -> None:
+        hint = f" Close spellings: {', '.join(suggestions)}." if suggestions else ""
+        super().__init__(f'"{word}" is not an indexed {language} word.{hint}')
+        self.word = word
+        self.suggestions = tuple(suggestions)
