@@ -1,0 +1,33 @@
+"""What every rater offers, and the scale they share."""
+
+from typing import Protocol
+
+import numpy as np
+
+from engine.arrays import Doubles, Floats, Ints
+
+LOWEST_RATING = 1.0
+HIGHEST_RATING = 5.0
+
+
+class Rater(Protocol):
+    source: str
+    """A short label for the method, shown beside its ratings."""
+
+    def rate(self, vectors: Floats, offsets: Ints) -> Doubles:
+        """One rating for each word, whose unit rows are `vectors[offsets[i]:offsets[i + 1]]`.
+
+        Every word needs at least one row. A rating depends on that word's rows alone.
+        """
+
+
+def ratings_from_shares(shares: Doubles) -> Doubles:
+    """Map 0 to the lowest rating and 1 to the highest, to two decimals."""
+    return np.round(LOWEST_RATING + (HIGHEST_RATING - LOWEST_RATING) * shares.clip(0, 1), 2)
+
+
+def word_sizes(offsets: Ints) -> Ints:
+    sizes = np.diff(offsets)
+    if (sizes < 1).any():
+        raise ValueError("a word without images cannot be rated")
+    return sizes

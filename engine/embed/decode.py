@@ -1,0 +1,130 @@
+"""From the bytes of an image file to upright RGB pixels. Every function is thread-safe."""
+
+import io
+import stat
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from index_config.errors import UnreadableImageError
+
+MAX_IMAGE_BYTES = 64 * 2**20
+MAX_IMAGE_PIXELS = 120_000_000
+# Resampling needs memory in proportion to the longest side, however few pixels there are.
+MAX_IMAGE_SIDE = 65_535
+THUMBNAIL_SIDE = 128
+
+# Listed so that no file reaches a decoder that runs another program, as EPS does.
+_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "BMP", "TIFF", "ICO", "JPEG2000", "PPM")
+# A JPEG decoded at a reduced scale keeps this many times the pixels a side that the model sees.
+_DRAFT_MARGIN = 2
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+pillow_heif.register_heif_opener()
+# Pillow warns of flaws that are handled here. `catch_warnings` would not be thread-safe.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def read_image_file(path: Path) -> bytes:
+    """The contents of a regular file of at most `MAX_IMAGE_BYTES`."""
+    try:
+        status = path.stat()
+        # Opening a pipe would wait for ever, and a device may never end.
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableImageError("unreadable file", "not a regular file")
+        _check_byte_count(status.st_size)
+        with path.open("rb") as file:
+            return file.read(status.st_size)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise UnreadableImageError("file not found") from error
+    except OSError as error:
+        raise UnreadableImageError("unreadable file", error.strerror or "") from error
+    except ValueError as error:
+        raise UnreadableImageError("unreadable file", "invalid file name") from error
+
+
+def decode_image(data: bytes, size: int) -> Image.Image:
+    """The first frame, upright, in RGB on white. `size` is the side that the model sees."""
+    if not data:
+        raise UnreadableImageError("empty file")
+    _check_byte_count(len(data))
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        _check_dimensions(*image.size)
+        image.draft(None, (size * _DRAFT_MARGIN, size * _DRAFT_MARGIN))
+        image.load()
+        turn = _uprighting_turn(image)
+        flat = _rgb_on_white(image)
+        return flat if turn is None else flat.transpose(turn)
+    except UnreadableImageError:
+        raise
+    except UnidentifiedImageError as error:
+        raise UnreadableImageError("not an image") from error
+    except (Image.DecompressionBombError, MemoryError) as error:
+        raise UnreadableImageError("image too large", "too many pixels") from error
+    except Exception as error:  # Decoders raise a dozen unrelated types on bad bytes.
+        raise UnreadableImageError("damaged image", " ".join(str(error).split())) from error
+
+
+def make_thumbnail(image: Image.Image) -> bytes:
+    """A JPEG of a decoded image, at most `THUMBNAIL_SIDE` pixels a side."""
+    scale = min(1.0, THUMBNAIL_SIDE / max(image.size))
+    size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
+    small = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2.0)
+    small.info = {}  # The encoder would copy the original's comment, of any length.
+    encoded = io.BytesIO()
+    small.save(encoded, "JPEG", quality=70, optimize=True)
+    return encoded.getvalue()
+
+
+def _check_byte_count(count: int) -> None:
+    if count > MAX_IMAGE_BYTES:
+        raise UnreadableImageError("image too large", f"over {MAX_IMAGE_BYTES // 2**20} MiB")
+
+
+def _check_dimensions(width: int, height: int) -> None:
+    if width * height > MAX_IMAGE_PIXELS or max(width, height) > MAX_IMAGE_SIDE:
+        raise UnreadableImageError("image too large", f"{width} x {height} pixels")
+
+
+def _uprighting_turn(image: Image.Image) -> Image.Transpose | None:
+    try:
+        return _UPRIGHTING.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Broken EXIF is common, and the pixels are still good.
+        return None
+
+
+def _rgb_on_white(image: Image.Image) -> Image.Image:
+    if image.mode == "F" or image.mode.startswith("I"):
+        image = _eight_bit_grey(image)
+    if not image.has_transparency_data:
+        return image if image.mode == "RGB" else image.convert("RGB")
+    layer = image if image.mode == "RGBA" else image.convert("RGBA")
+    page = Image.new("RGB", image.size, "white")
+    page.paste(layer, mask=layer)
+    return page
+
+
+def _eight_bit_grey(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
+    levels = np.nan_to_num(np.array(image, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    transparent = levels == image.info.get("transparency", np.nan)
+    # Float and 32-bit files state no range: take the smallest usual one that holds their values.
+    usual_whites = {"F": (1, 255, 65_535), "I": (255, 65_535)}.get(image.mode, (65_535,))
+    brightest = float(levels.max())
+    white = next((level for level in usual_whites if level >= brightest), brightest)
+    levels *= 255 / white
+    levels[transparent] = 255
+    return Image.fromarray(levels.clip(0, 255, out=levels).round(out=levels).astype(np.uint8))

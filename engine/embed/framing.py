@@ -1,0 +1,57 @@
+"""Fitting a picture to a model's square input, as OpenCLIP's own transform does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from engine.arrays import Bytes
+
+# Past this ratio of sides, resizing the whole picture before cropping it wastes real memory.
+_LONGEST_RESIZED_WHOLE = 8
+
+
+@dataclass(frozen=True)
+class Framing:
+    """`mode` is OpenCLIP's `resize_mode`: "shortest" crops, "longest" pads, "squash" stretches."""
+
+    side: int
+    mode: str
+    resampling: Image.Resampling
+    padding_level: int = 0
+
+    def __post_init__(self) -> None:
+        if self.mode not in ("shortest", "longest", "squash"):
+            raise ValueError(f'unknown resize mode "{self.mode}"')
+
+    def apply(self, image: Image.Image) -> Bytes:
+        if image.mode != "RGB":
+            image = image.convert("RGB")
+        if self.mode == "shortest":
+            return np.asarray(self._cropped(image))
+        if self.mode == "longest":
+            return np.asarray(self._padded(image))
+        return np.asarray(image.resize((self.side, self.side), self.resampling))
+
+    def _cropped(self, image: Image.Image) -> Image.Image:
+        side, shortest = self.side, min(image.size)
+        width, height = (side * length // shortest for length in image.size)
+        left, top = round((width - side) / 2), round((height - side) / 2)
+        if max(width, height) <= _LONGEST_RESIZED_WHOLE * side:
+            resized = image.resize((width, height), self.resampling)
+            return resized.crop((left, top, left + side, top + side))
+        source_box = (
+            left * image.width / width,
+            top * image.height / height,
+            (left + side) * image.width / width,
+            (top + side) * image.height / height,
+        )
+        return image.resize((side, side), self.resampling, source_box)
+
+    def _padded(self, image: Image.Image) -> Image.Image:
+        shrinkage = max(image.size) / self.side
+        width, height = (max(1, round(length / shrinkage)) for length in image.size)
+        page = Image.new("RGB", (self.side, self.side), (self.padding_level,) * 3)
+        corner = ((self.side - width) // 2, (self.side - height) // 2)
+        page.paste(image.resize((width, height), self.resampling), corner)
+        return page
