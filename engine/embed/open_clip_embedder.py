@@ -12,12 +12,16 @@ from PIL import Image
 from engine.arrays import Bytes, Floats, unit_rows
 from engine.embed.framing import Framing
 from engine.embed.hardware import FLOAT_TYPES, choose_device, choose_precision
+from engine.embed.int8 import quantise_linear_layers
+from engine.embed.lanes import start_lanes
+from engine.embed.lean_blocks import make_lean
 from engine.embed.model_files import ModelFiles
 from engine.embed.tokenizer import tokenize
 from engine.embed.towers import load_image_tower, load_text_tower, pooled
 from index_config.errors import ModelError
 
-_CPU_BATCH = 32
+_LANE_BATCH = 8
+_MOST_LANES = 32
 _ACCELERATOR_BATCH = 128
 
 
@@ -26,7 +30,7 @@ class OpenClipEmbedder:
 
     def __init__(self, model: str) -> None:
         self._device = choose_device()
-        precision = choose_precision(self._device)
+        precision = choose_precision(self._device, model)
         self._float_type = FLOAT_TYPES[precision]
         self._files = ModelFiles(model)
         with self._loading():
@@ -46,24 +50,30 @@ class OpenClipEmbedder:
                 255 * torch.tensor(preprocess[key], device=self._device).view(-1, 1, 1)
                 for key in ("mean", "std")
             )
+            make_lean(tower)
+            if precision == "int8":
+                quantise_linear_layers(tower)
             self._tower = tower.to(self._device, self._float_type)
         self.dimension: int = self._config["embed_dim"]
         self.input_size = self._framing.side
-        self.batch_size = _CPU_BATCH if self._device.type == "cpu" else _ACCELERATOR_BATCH
+        self._lane_count = min(torch.get_num_threads(), _MOST_LANES)
+        self._lanes = start_lanes(self._lane_count) if self._device.type == "cpu" else None
+        # Two parts a lane, so that a lane that was held up is not waited for at length.
+        self.batch_size = 2 * _LANE_BATCH * self._lane_count if self._lanes else _ACCELERATOR_BATCH
         self.description = f"{self._device}, {precision}"
 
     def prepare(self, image: Image.Image) -> Bytes:
         return self._framing.apply(image)
 
-    @torch.inference_mode()
     def embed(self, pixels: Sequence[Bytes]) -> Floats:
-        vectors = np.empty((len(pixels), self.dimension), np.float32)
-        for start in range(0, len(pixels), self.batch_size):
-            batch = slice(start, start + self.batch_size)
-            images = torch.from_numpy(np.stack(pixels[batch])).to(self._device).permute(0, 3, 1, 2)
-            images = images.contiguous().float().sub_(self._mean).div_(self._deviation)
-            vectors[batch] = pooled(self._tower(images.to(self._float_type))).float().cpu().numpy()
-        return self._checked(vectors)
+        if len(pixels) == 0:
+            return np.empty((0, self.dimension), np.float32)
+        if self._lanes is None or len(pixels) < self._lane_count:
+            step, run = self.batch_size, map
+        else:
+            step, run = min(_LANE_BATCH, len(pixels) // self._lane_count), self._lanes.map
+        parts = [pixels[start : start + step] for start in range(0, len(pixels), step)]
+        return self._checked(np.concatenate(list(run(self._embed_part, parts))))
 
     def embed_text(self, texts: Sequence[str]) -> Floats | None:
         text_config = self._config.get("text_cfg")
@@ -78,6 +88,12 @@ class OpenClipEmbedder:
             return np.empty((0, self.dimension), np.float32)
         with torch.inference_mode():
             return self._checked(pooled(tower(tokens)).numpy())
+
+    @torch.inference_mode()
+    def _embed_part(self, pixels: Sequence[Bytes]) -> Floats:
+        images = torch.from_numpy(np.stack(pixels)).to(self._device).permute(0, 3, 1, 2)
+        images = images.contiguous().float().sub_(self._mean).div_(self._deviation)
+        return pooled(self._tower(images.to(self._float_type))).float().cpu().numpy()
 
     def _checked(self, vectors: Floats) -> Floats:
         if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
