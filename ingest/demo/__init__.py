@@ -1,0 +1,1 @@
+"""The demo's pictures and names, and the tools that build them."""
