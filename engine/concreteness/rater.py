@@ -23,7 +23,7 @@ class Rater(Protocol):
 
 def ratings_from_shares(shares: Doubles) -> Doubles:
     """Map 0 to the lowest rating and 1 to the highest, to two decimals."""
-    return np.round(LOWEST_RATING + (HIGHEST_RATING - LOWEST_RATING) * shares.clip(0, 1), 2)
+    return np.interp(shares, (0, 1), (LOWEST_RATING, HIGHEST_RATING)).round(2)
 
 
 def word_sizes(offsets: Ints) -> Ints:

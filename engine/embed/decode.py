@@ -1,13 +1,16 @@
 """From the bytes of an image file to upright RGB pixels. Every function is thread-safe."""
 
+import ctypes
 import io
+import logging
 import stat
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError, _imaging
 
 from index_config.errors import UnreadableImageError
 
@@ -31,10 +34,20 @@ _UPRIGHTING = {
     8: Image.Transpose.ROTATE_90,
 }
 
+
+def _silence_decoders() -> None:
+    """Decoders complain on stderr of flaws that this module tolerates, or reports as errors."""
+    # Set once and for all, because `catch_warnings` is not thread-safe.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
+    warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+    logging.getLogger("PIL").addHandler(logging.NullHandler())
+    # libtiff prints from C. Its switch is out of reach where Pillow links it statically.
+    with suppress(AttributeError, OSError):
+        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
+
+
 pillow_heif.register_heif_opener()
-# Pillow warns of flaws that are handled here. `catch_warnings` would not be thread-safe.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+_silence_decoders()
 
 
 def read_image_file(path: Path) -> bytes:
@@ -71,7 +84,8 @@ def decode_image(data: bytes, size: int) -> Image.Image:
     except UnreadableImageError:
         raise
     except UnidentifiedImageError as error:
-        raise UnreadableImageError("not an image") from error
+        cause = "damaged image" if _has_image_signature(data) else "not an image"
+        raise UnreadableImageError(cause) from error
     except (Image.DecompressionBombError, MemoryError) as error:
         raise UnreadableImageError("image too large", "too many pixels") from error
     except Exception as error:  # Decoders raise a dozen unrelated types on bad bytes.
@@ -97,6 +111,11 @@ def _check_byte_count(count: int) -> None:
 def _check_dimensions(width: int, height: int) -> None:
     if width * height > MAX_IMAGE_PIXELS or max(width, height) > MAX_IMAGE_SIDE:
         raise UnreadableImageError("image too large", f"{width} x {height} pixels")
+
+
+def _has_image_signature(data: bytes) -> bool:
+    checks = (Image.OPEN[name][1] for name in _FORMATS if name in Image.OPEN)
+    return any(check is not None and check(data[:16]) is True for check in checks)
 
 
 def _uprighting_turn(image: Image.Image) -> Image.Transpose | None:

@@ -1,5 +1,7 @@
 """OpenCLIP's vision transformer with the work that inference does not need taken out."""
 
+from typing import cast
+
 import torch
 from open_clip.transformer import QuickGELU, ResidualAttentionBlock, VisionTransformer
 from torch import nn
@@ -13,7 +15,7 @@ def make_lean(tower: nn.Module) -> None:
     """Swap in equivalent, faster blocks. A tower of any other design is left as it is."""
     if type(tower) is not VisionTransformer:
         return
-    blocks = tower.transformer.resblocks
+    blocks = cast(nn.ModuleList, tower.get_submodule("transformer.resblocks"))
     if not all(_is_plain(block) for block in blocks):
         return
     reads_class_token = tower.pool_type == "tok" and tower.attn_pool is None

@@ -1,5 +1,6 @@
 """Finding a model's files, in a folder or on the Hugging Face hub."""
 
+import logging
 from pathlib import Path
 
 import huggingface_hub
@@ -50,7 +51,7 @@ class ModelFiles:
     def _downloaded(self, name: str) -> Path | None:
         huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
         verbosity = huggingface_hub.logging.get_verbosity()
-        huggingface_hub.logging.set_verbosity_error()
+        huggingface_hub.logging.set_verbosity(logging.ERROR)
         try:
             return Path(huggingface_hub.hf_hub_download(self._place, name))
         except hub_errors.LocalEntryNotFoundError as error:

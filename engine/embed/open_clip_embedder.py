@@ -69,11 +69,11 @@ class OpenClipEmbedder:
         if len(pixels) == 0:
             return np.empty((0, self.dimension), np.float32)
         if self._lanes is None or len(pixels) < self._lane_count:
-            step, run = self.batch_size, map
+            vectors = [self._embed_part(part) for part in _parts(pixels, self.batch_size)]
         else:
-            step, run = min(_LANE_BATCH, len(pixels) // self._lane_count), self._lanes.map
-        parts = [pixels[start : start + step] for start in range(0, len(pixels), step)]
-        return self._checked(np.concatenate(list(run(self._embed_part, parts))))
+            part_size = min(_LANE_BATCH, len(pixels) // self._lane_count)
+            vectors = list(self._lanes.map(self._embed_part, _parts(pixels, part_size)))
+        return self._checked(np.concatenate(vectors))
 
     def embed_text(self, texts: Sequence[str]) -> Floats | None:
         text_config = self._config.get("text_cfg")
@@ -115,6 +115,10 @@ class OpenClipEmbedder:
             if isinstance(error, KeyError):
                 reason = f"its configuration lacks {reason}"
             raise ModelError(f"Cannot load the model {self._files.model}: {reason}.") from error
+
+
+def _parts(pixels: Sequence[Bytes], size: int) -> list[Sequence[Bytes]]:
+    return [pixels[start : start + size] for start in range(0, len(pixels), size)]
 
 
 def _square_side(image_size: object) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import torch
 from open_clip.tokenizer import DEFAULT_CONTEXT_LENGTH, SimpleTokenizer, get_clean_fn
-from tokenizers import Tokenizer
+from tokenizers import Padding, Tokenizer, Truncation
 
 from engine.embed.model_files import ModelFiles
 from engine.embed.towers import Config
@@ -30,10 +30,13 @@ def tokenize(texts: Sequence[str], text_config: Config, files: ModelFiles) -> to
     pad_token = json.loads(settings.read_bytes()).get("pad_token")
     if not isinstance(pad_token, str):
         return None
-    tokenizer = Tokenizer.from_file(str(definition))
-    tokenizer.enable_truncation(length)
-    tokenizer.enable_padding(
-        pad_id=tokenizer.token_to_id(pad_token), pad_token=pad_token, length=length
-    )
+    tokenizer = Tokenizer.from_file(str(definition)).compile()
+    [pad_id] = tokenizer.encode(pad_token, add_special_tokens=False, padding=None).ids
+    padding, truncation = Padding(pad_id=pad_id, length=length), Truncation(length)
     clean = get_clean_fn(options.get("clean", "whitespace"))
-    return torch.tensor([tokenizer.encode(clean(text)).ids for text in texts])
+    return torch.tensor(
+        [
+            tokenizer.encode(clean(text), padding=padding, truncation=truncation).ids
+            for text in texts
+        ]
+    )
