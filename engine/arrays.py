@@ -1,4 +1,6 @@
-"""Array types and the two array idioms used throughout: unit rows, and ragged sets."""
+"""Array types, and the idioms used throughout: unit rows, ragged sets and samples."""
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,3 +26,23 @@ def unit_rows(vectors: ArrayLike) -> Floats:
 def offsets_of(sizes: ArrayLike) -> Ints:
     """Boundaries of consecutive sets: set `i` is `rows[offsets[i]:offsets[i + 1]]`."""
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def ranges(starts: Ints, stops: Ints) -> Ints:
+    """Every row number from each start up to its stop, in order."""
+    offsets = offsets_of(stops - starts)
+    return np.repeat(starts - offsets[:-1], stops - starts) + np.arange(offsets[-1])
+
+
+def runs(sizes: Ints, rows: int) -> Iterator[slice]:
+    """Consecutive runs of sets, each with at most `rows` rows unless one set alone has more."""
+    offsets, start = offsets_of(sizes), 0
+    while start < len(sizes):
+        stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + rows, "right")) - 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def spread(count: int, most: int) -> Ints:
+    """At most `most` numbers below `count`: a sample that is the same every time, in order."""
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))

@@ -49,5 +49,5 @@ class UnknownWordError(PictolexError):
     def __init__(self, word: str, language: str, suggestions: Sequence[str]) -> None:
         hint = f" Close spellings: {', '.join(suggestions)}." if suggestions else ""
         super().__init__(f'"{word}" is not an indexed {language} word.{hint}')
-        self.word = word
+        self.word, self.language = word, language
         self.suggestions = tuple(suggestions)

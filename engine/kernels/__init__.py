@@ -1,0 +1,1 @@
+"""Compiled AvgMax: one register tile, a dot-product step per CPU, and the loops around them."""

@@ -1,0 +1,123 @@
+"""Typed entry points to the kernel: lay queries out as a panel, then score words on all cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numba.core import config
+from numpy.typing import NDArray
+
+from engine.arrays import Bytes, Floats, Halves, Ints
+from engine.kernels.loops import score_codes, score_halves
+from engine.kernels.tile import GROUP_IMAGES
+
+# The byte kernel sums in 16 bits. These lengths keep every product below 2**15 (Cauchy-Schwarz),
+# and the query's peak keeps a pair of byte products from saturating.
+ROW_LENGTH, ROW_PEAK, ROW_ZERO = 255, 127, 128
+QUERY_LENGTH, QUERY_PEAK = 128, 64
+# Below this many tile steps, waking a thread costs more than it saves.
+STEPS_PER_THREAD = 2_000_000
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Queries laid out for the tile. Query `i` is images `bounds[i]` to `bounds[i + 1]`."""
+
+    cells: NDArray[np.int32]
+    weights: Floats
+    bounds: Ints
+
+
+def float_panel(images: Floats, bounds: Ints) -> Panel:
+    cells = np.ascontiguousarray(images, np.float32).view(np.int32)
+    return _panel(cells, np.zeros(len(images), np.int32), np.ones(len(images), np.float32), bounds)
+
+
+def byte_panel(images: Floats, bounds: Ints) -> Panel:
+    """Quantise each image on its own scale. The width must be a multiple of four."""
+    steps = quantisation_steps(images, QUERY_LENGTH, QUERY_PEAK)
+    codes = np.rint(images / steps[:, None]).astype(np.int8, order="C")
+    return _panel(codes.view(np.int32), -ROW_ZERO * codes.sum(1, dtype=np.int32), steps, bounds)
+
+
+def quantisation_steps(rows: Floats, length: int, peak: int) -> Floats:
+    """For each row, the finest step that keeps its rounded form within a length and a peak."""
+    rounding = np.float32(np.sqrt(rows.shape[1]) / 2)
+    by_length = np.sqrt(np.einsum("ij,ij->i", rows, rows)) / (length - rounding)
+    steps: Floats = np.maximum(by_length, np.abs(rows).max(axis=1) / peak).clip(min=1e-12)
+    return steps
+
+
+def row_step(rows: Floats) -> float:
+    """The finest step that `encode_rows` may use on these rows."""
+    return float(quantisation_steps(rows, ROW_LENGTH, ROW_PEAK).max())
+
+
+def encode_rows(rows: Floats, step: float) -> Bytes:
+    codes: Bytes = (np.rint(rows / step) + ROW_ZERO).astype(np.uint8, order="C")
+    return codes
+
+
+def exact_avgmax(rows: Halves, starts: Ints, stops: Ints, panel: Panel) -> Floats:
+    """AvgMax of each query against each `rows[start:stop]`, shaped (words, queries)."""
+    return _run(score_halves, rows.view(np.int16), starts, stops, panel)
+
+
+def coded_avgmax(codes: Bytes, starts: Ints, stops: Ints, panel: Panel) -> Floats:
+    """As `exact_avgmax` over encoded rows, in units of their step."""
+    return _run(score_codes, codes.view(np.int32), starts, stops, panel)
+
+
+def _panel(
+    cells: NDArray[np.int32], header: NDArray[np.int32], scales: Floats, bounds: Ints
+) -> Panel:
+    images, depth = cells.shape
+    groups = -(-images // GROUP_IMAGES)
+    padded = np.zeros((groups * GROUP_IMAGES, 1 + depth), np.int32)
+    padded[:images, 0], padded[:images, 1:] = header, cells
+    # A vector that straddles two cache lines costs two loads.
+    buffer = np.empty(padded.size + GROUP_IMAGES, np.int32)
+    aligned = buffer[-buffer.ctypes.data % 64 // 4 :][: padded.size].reshape(
+        groups, -1, GROUP_IMAGES
+    )
+    aligned[:] = padded.reshape(groups, GROUP_IMAGES, -1).transpose(0, 2, 1)
+    sizes = np.diff(bounds)
+    return Panel(aligned, (scales / np.repeat(sizes, sizes)).astype(np.float32), bounds)
+
+
+def _run(
+    loop: Callable[..., None], rows: NDArray[np.integer], starts: Ints, stops: Ints, panel: Panel
+) -> Floats:
+    if rows.shape[1] != panel.cells.shape[1] - 1:
+        raise ValueError("Rows and queries differ in width.")
+    scores = np.empty((len(starts), len(panel.bounds) - 1), np.float32)
+    if not len(starts):
+        return scores
+    # One array type for maps and memory alike means one compilation.
+    rows = np.ascontiguousarray(rows).view()
+    rows.flags.writeable = False
+
+    def score(part: slice) -> None:
+        loop(
+            rows, starts[part], stops[part], panel.cells, panel.weights, panel.bounds, scores[part]
+        )
+
+    work = np.cumsum(stops - starts) * panel.cells.size
+    threads = min(config.NUMBA_NUM_THREADS, max(1, work[-1] // STEPS_PER_THREAD))
+    cuts = [0, *np.searchsorted(work, work[-1] * np.arange(1, threads) // threads), len(starts)]
+    others = [
+        _pool(os.getpid()).submit(score, slice(*cuts[at : at + 2])) for at in range(1, threads)
+    ]
+    score(slice(*cuts[:2]))
+    for other in others:
+        other.result()
+    return scores
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool a process, since threads do not survive a fork. Unlike Numba's, it is re-entrant."""
+    return ThreadPoolExecutor(config.NUMBA_NUM_THREADS, "pictolex-kernel")

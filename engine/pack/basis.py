@@ -1,0 +1,30 @@
+"""What all segments of a pack share, and what stays fixed between compactions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from engine.pack.columns import ColumnWriter, read_columns
+from engine.pack.fill import Fill
+from engine.pack.projection import Projection
+
+
+@dataclass(frozen=True)
+class Basis:
+    name: str
+    projection: Projection
+    fill: Fill
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        columns = read_columns(folder)
+        projection = Projection(columns["mean"], columns["axes"])
+        return cls(folder.name, projection, Fill(columns["probes"], float(columns["slope"][0])))
+
+    def write(self, pack_folder: Path) -> None:
+        writer = ColumnWriter(pack_folder / self.name)
+        writer.append(mean=self.projection.mean, axes=self.projection.axes)
+        writer.append(probes=self.fill.probes, slope=np.array([self.fill.slope]))
+        writer.seal()

@@ -1,0 +1,129 @@
+"""Writing the next generation of a pack."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, Mask, offsets_of, runs, spread
+from engine.kernels.avgmax import byte_panel, coded_avgmax, encode_rows, row_step
+from engine.pack.basis import Basis
+from engine.pack.columns import ColumnWriter
+from engine.pack.fill import PROBES, Fill
+from engine.pack.pack import CHUNK_VALUES, CURRENT, Pack
+from engine.pack.projection import Projection
+from engine.store.base import Points
+from index_config.layout import write_atomically
+
+# A segment is merged into the new one unless it is this many times larger. Sizes then fall
+# geometrically: there are few segments, and a row is rewritten only a few times.
+SIZE_RATIO = 2
+SLOPE_SAMPLE_WORDS = 1000
+
+
+def publish(
+    folder: Path, old: Pack | None, changed: Collection[str], fresh: Iterable[Points]
+) -> bool:
+    """Replace the `changed` words by `fresh`, whose parts hold whole words in order.
+
+    Returns False, and publishes nothing, if no word would remain.
+    """
+    generation = old.generation + 1 if old else 1
+    # The token keeps a rebuilt pack from being mistaken for one that a reader holds.
+    stem = f"{generation:06}-{secrets.token_hex(4)}"
+    segment = ColumnWriter(folder / f"{stem}.segment")
+    rows = sum(_append(segment, points) for points in fresh)
+
+    names, masked, basis = [], [], None
+    if old:
+        live = old.live.copy()
+        live[[old.slots[word] for word in changed if word in old.slots]] = False
+        kept = _segments_to_keep(old, live, rows)
+        boundary = old.first_slots[kept]
+        carried = boundary + np.flatnonzero(live[boundary:])
+        rows += sum(_append(segment, points) for points in old.points(carried))
+        names = [part.name for part in old.segments[:kept]]
+        masked = np.flatnonzero(~live[:boundary]).tolist()
+        basis = old.basis if kept else None
+    if rows:
+        basis = _compress(segment, basis)
+        names.append(segment.folder.name)
+    if basis is None:
+        return False
+
+    listing = {"generation": generation, "basis": basis.name, "segments": names, "masked": masked}
+    write_atomically(folder / CURRENT, json.dumps(listing).encode())
+    for entry in folder.iterdir():
+        if entry.is_dir() and entry.name not in {basis.name, *names}:
+            # Readers' maps outlive the files. Where they pin them instead, a later write cleans up.
+            shutil.rmtree(entry, ignore_errors=True)
+    return True
+
+
+def _segments_to_keep(pack: Pack, live: Mask, new_rows: int) -> int:
+    live_rows = np.add.reduceat(pack.sizes * live, pack.first_slots[:-1])
+    mostly_masked = 2 * live_rows <= [len(segment.vectors) for segment in pack.segments]
+    kept = int(np.argmax(mostly_masked)) if mostly_masked.any() else len(pack.segments)
+    while kept and live_rows[kept - 1] <= SIZE_RATIO * (new_rows + live_rows[kept:].sum()):
+        kept -= 1
+    return kept
+
+
+def _append(segment: ColumnWriter, points: Points) -> int:
+    firsts = np.flatnonzero(np.append(True, points.words[1:] != points.words[:-1]))
+    segment.append(
+        sizes=np.diff(firsts, append=len(points)),
+        concreteness=points.concreteness[firsts],
+        vectors=points.vectors,
+        ids=points.ids,
+        hashes=points.hashes,
+        ranks=points.ranks,
+    )
+    segment.append_texts("words", points.words[firsts])
+    segment.append_texts("origins", points.origins)
+    return len(points)
+
+
+def _compress(segment: ColumnWriter, basis: Basis | None) -> Basis:
+    """Add the derived columns, fitting the basis to this segment if there is none yet."""
+    columns = segment.written()
+    vectors, sizes, offsets = columns["vectors"], columns["sizes"], offsets_of(columns["sizes"])
+    projection = basis.projection if basis else Projection.fit(vectors)
+
+    parts = [
+        offsets[run.start : run.stop + 1] for run in runs(sizes, CHUNK_VALUES // vectors.shape[1])
+    ]
+    # Projecting twice costs less than keeping the floats until the step is known.
+    step = max(row_step(projection.rows(vectors[part[0] : part[-1]])) for part in parts)
+    for part in parts:
+        rows = projection.rows(vectors[part[0] : part[-1]])
+        centroids = np.add.reduceat(rows, part[:-1] - part[0]) / np.diff(part)[:, None]
+        segment.append(codes=encode_rows(rows, step), centroids=centroids.astype(np.float32))
+    columns = segment.written()
+
+    def best(probes: Floats, bounds: Ints, words: Ints) -> Floats:
+        panel = byte_panel(probes, bounds)
+        return coded_avgmax(columns["codes"], offsets[words], offsets[words + 1], panel) * step
+
+    if basis is None:
+        probes = vectors[spread(len(vectors), PROBES)] @ projection.axes.T
+        sample = spread(len(sizes), SLOPE_SAMPLE_WORDS)
+        each_probe = np.arange(len(probes) + 1)
+        fill = Fill.fit(probes, best(probes, each_probe, sample), columns["centroids"][sample])
+        basis = Basis(segment.folder.with_suffix(".basis").name, projection, fill)
+        basis.write(segment.folder.parent)
+
+    fill = basis.fill
+    mean_best = best(fill.probes, offsets_of([len(fill.probes)]), np.arange(len(sizes)))[:, 0]
+    order = np.argsort(columns["ids"])
+    segment.append(
+        priors=fill.priors(mean_best, columns["centroids"]),
+        code_step=np.array([step]),
+        sorted_ids=columns["ids"][order],
+        sorted_words=np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order],
+    )
+    segment.seal()
+    return basis

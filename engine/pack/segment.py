@@ -1,0 +1,52 @@
+"""An immutable run of whole words."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Bytes, Doubles, Floats, Halves, Ints, PointIds, offsets_of, ranges
+from engine.pack.columns import read_columns
+from engine.store.base import Points, texts
+
+
+class Segment:
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.name
+        self._columns = columns = read_columns(folder)
+        # One entry a word.
+        self.sizes: Ints = columns["sizes"]
+        self.concreteness: Doubles = columns["concreteness"]
+        self.centroids: Floats = columns["centroids"]
+        self.priors: Floats = columns["priors"]
+        self.offsets = offsets_of(self.sizes)
+        # One entry an image, in word order.
+        self.vectors: Halves = columns["vectors"]
+        self.codes: Bytes = columns["codes"]
+        self.hashes: Bytes = columns["hashes"]
+        self.code_step = np.float32(columns["code_step"][0])
+        # One entry an image, in id order.
+        self.sorted_ids: PointIds = columns["sorted_ids"]
+        self.sorted_words: Ints = columns["sorted_words"]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self._texts("words", np.arange(len(self.sizes)))
+
+    def points(self, words: Ints) -> Points:
+        rows, sizes = ranges(self.offsets[words], self.offsets[words + 1]), self.sizes[words]
+        return Points(
+            ids=self._columns["ids"][rows],
+            words=np.repeat(texts(self._texts("words", words)), sizes),
+            vectors=self.vectors[rows],
+            hashes=self.hashes[rows],
+            ranks=self._columns["ranks"][rows],
+            origins=texts(self._texts("origins", rows)),
+            concreteness=np.repeat(self.concreteness[words], sizes),
+        )
+
+    def _texts(self, name: str, positions: Ints) -> list[str]:
+        data, ends = self._columns[name].data, self._columns[f"{name}_ends"]
+        starts = np.where(positions > 0, ends[positions - 1], 0)
+        spans = zip(starts.tolist(), ends[positions].tolist(), strict=True)
+        return [str(data[start:end], "utf-8") for start, end in spans]

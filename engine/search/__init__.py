@@ -1,0 +1,1 @@
+"""Two searches propose words; one rescorer decides."""

@@ -1,0 +1,82 @@
+"""Exact scores for as few candidates as the question needs.
+
+Candidates arrive with estimates. Each one rescored shows how far the estimates err for this query,
+and rescoring goes on until no other is within that error of mattering.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+
+# Scores this close are ties: it is the noise of a float32 sum.
+TIE = 1e-6
+# An estimate is trusted to within this many deviations of the errors seen.
+DEVIATIONS = 4.0
+FEWEST_RESCORED = 24
+# Ranks are exact down to here. Deeper ones move MRR by less than 0.001 however they fall.
+EXACT_RANKS = 1000
+
+
+class Rescorer:
+    """`exact` scores slots; `free` is how many it can score for next to nothing."""
+
+    def __init__(
+        self, slots: Ints, estimates: Floats, exact: Callable[[Ints], Floats], free: int
+    ) -> None:
+        self.slots, self._estimates, self._exact = slots, estimates, exact
+        self._first_batch = max(FEWEST_RESCORED, free)
+        self._scores = np.empty(len(slots), np.float32)
+        self._known = np.zeros(len(slots), bool)
+
+    def best(self, k: int) -> tuple[Ints, Floats]:
+        """The best `k` slots, and any that tie with the last, in no order."""
+        if not len(self.slots):
+            return self.slots, self._scores
+        self._rescore(_least(-self._estimates, max(self._first_batch, 2 * k)))
+        while True:
+            known = np.flatnonzero(self._known)
+            bar = np.sort(self._scores[known])[-k:][0]
+            shift, doubt = self._errors()
+            rivals = np.flatnonzero((self._estimates >= bar - shift - doubt) & ~self._known)
+            if not len(rivals):
+                best = known[self._scores[known] >= bar]
+                return self.slots[best], self._scores[best]
+            self._rescore(rivals[_least(-self._estimates[rivals], len(known))])
+
+    def standing(self, gold: Ints) -> tuple[int, int, int] | None:
+        """How many candidates beat the best of `gold`, how many tie with it, and how many of those
+        are gold. None if the search proposed no gold slot."""
+        golden = np.flatnonzero(np.isin(self.slots, gold))
+        if not len(golden):
+            return None
+        self._rescore(golden)
+        bar = self._scores[golden].max()
+        shift, _ = self._errors()
+        self._rescore(_least(np.abs(self._estimates + shift - bar), self._first_batch))
+        while True:
+            shift, doubt = self._errors()
+            gaps = self._estimates + shift - bar
+            rivals = np.flatnonzero((np.abs(gaps) <= doubt) & ~self._known)
+            if not len(rivals) or np.count_nonzero(gaps > doubt) >= EXACT_RANKS:
+                break
+            self._rescore(rivals[_least(np.abs(gaps[rivals]), int(self._known.sum()))])
+        gaps[self._known] = self._scores[self._known] - bar
+        tied = np.abs(gaps) <= TIE
+        return int((gaps > TIE).sum()), int(tied.sum()), int(tied[golden].sum())
+
+    def _rescore(self, positions: Ints) -> None:
+        positions = positions[~self._known[positions]]
+        self._scores[positions] = self._exact(self.slots[positions])
+        self._known[positions] = True
+
+    def _errors(self) -> tuple[float, float]:
+        """What to add to an estimate, and how far off it may still be."""
+        errors = self._scores[self._known] - self._estimates[self._known]
+        shift = float(errors.mean())
+        return shift, DEVIATIONS * float(errors.std()) + TIE
+
+
+def _least(values: Floats, count: int) -> Ints:
+    return np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))

@@ -1,0 +1,1 @@
+"""Qdrant, the record of every (word, image) pair, behind one small interface."""

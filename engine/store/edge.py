@@ -1,0 +1,183 @@
+"""A collection in Qdrant Edge: Qdrant's own engine, in this process."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from struct import Struct
+from typing import Any
+
+import numpy as np
+import qdrant_edge as qdrant
+
+from engine.arrays import Doubles, Floats, Mask, PointIds, offsets_of
+from engine.store.base import Hits, Points, texts
+from index_config.errors import IndexBusyError, StoreError
+from index_config.schema import CONCRETENESS, CONTENT_HASH, HASH_BYTES, HNSW, ORIGIN, RANK, WORD
+
+# Edge speaks in Python floats, 32 bytes each, so vectors cross a page at a time.
+PAGE_VALUES = 1 << 20
+
+
+@contextmanager
+def _errors() -> Iterator[None]:
+    """Edge raises bare `Exception`; anything more specific is a fault of ours."""
+    try:
+        yield
+    except Exception as error:
+        if type(error) is not Exception:
+            raise
+        if "WouldBlock" in str(error):
+            raise IndexBusyError("Another process holds the Qdrant collection.") from error
+        raise StoreError(f"Qdrant failed: {' '.join(str(error).split())}") from error
+
+
+@_errors()
+def create_collection(path: Path, dimension: int) -> None:
+    """Create it aside and move it into place, so that it exists whole or not at all."""
+    scratch = path.with_suffix(".new")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    config = qdrant.EdgeConfig(
+        # Vectors are already unit; Cosine would rescale them, and reading back would not be exact.
+        vectors=qdrant.EdgeVectorParams(
+            dimension, qdrant.Distance.Dot, datatype=qdrant.VectorStorageDatatype.Float16
+        ),
+        hnsw_config=qdrant.HnswIndexConfig(HNSW.m, HNSW.ef_construct, HNSW.exhaustive_kb),
+        quantization_config=qdrant.ScalarQuantizationConfig(
+            qdrant.ScalarType.Int8, memory=qdrant.Memory.Cached
+        ),
+        # Each segment is searched apart, so one large graph is fastest. Room for a few small ones
+        # keeps a modest ingest from rebuilding the large one.
+        optimizers=qdrant.EdgeOptimizersConfig(
+            default_segment_number=4,
+            max_segment_size=1 << 24,
+            indexing_threshold=HNSW.exhaustive_kb,
+        ),
+    )
+    shard = qdrant.EdgeShard.create(str(scratch), config)
+    indexes: dict[str, Any] = {
+        WORD: qdrant.KeywordIndexParams(enable_hnsw=False),
+        CONCRETENESS: qdrant.FloatIndexParams(enable_hnsw=False),
+    }
+    for field, schema in indexes.items():
+        shard.update(qdrant.UpdateOperation.create_field_index(field, schema))
+    shard.close()
+    scratch.rename(path)
+
+
+class EdgeCollection:
+    """Only one process can hold a collection: any other gets `IndexBusyError`."""
+
+    @_errors()
+    def __init__(self, path: Path, dimension: int) -> None:
+        if not path.is_dir():
+            raise StoreError(f"The Qdrant collection at {path} is missing.")
+        self._shard = qdrant.EdgeShard.load(str(path))
+        self._path, self._dimension = path, dimension
+        self._page = max(1, PAGE_VALUES // dimension)
+
+    @_errors()
+    def has(self, ids: PointIds) -> Mask:
+        found = self._shard.retrieve(ids.tolist(), with_payload=False, with_vector=False)
+        return np.isin(ids, np.array([record.id for record in found], np.uint64))
+
+    @_errors()
+    def upsert(self, points: Points) -> None:
+        for start in range(0, len(points), self._page):
+            page = points[start : start + self._page]
+            columns = {
+                WORD: page.words.tolist(),
+                CONCRETENESS: page.concreteness.tolist(),
+                CONTENT_HASH: [row.tobytes().hex() for row in page.hashes],
+                RANK: page.ranks.tolist(),
+                ORIGIN: page.origins.tolist(),
+            }
+            vectors = page.vectors.astype(np.float32)
+            rows = zip(page.ids.tolist(), vectors, *columns.values(), strict=True)
+            batch = [
+                qdrant.Point(point, vector.tolist(), dict(zip(columns, payload, strict=True)))
+                for point, vector, *payload in rows
+            ]
+            self._shard.update(qdrant.UpdateOperation.upsert_points(batch))
+
+    @_errors()
+    def delete(self, ids: PointIds) -> None:
+        self._shard.update(qdrant.UpdateOperation.delete_points(ids.tolist()))
+
+    @_errors()
+    def set_concreteness(self, ids: PointIds, values: Doubles) -> None:
+        for value in np.unique(values).tolist():
+            chosen = ids[values == value].tolist()
+            self._shard.update(qdrant.UpdateOperation.set_payload(chosen, {CONCRETENESS: value}))
+
+    @_errors()
+    def words(self) -> list[str]:
+        request = qdrant.FacetRequest(WORD, limit=max(1, self._shard.info().points_count))
+        return [str(hit.value) for hit in self._shard.facet(request).hits if hit.count]
+
+    @_errors()
+    def read(self, words: Sequence[str]) -> Points:
+        chosen = qdrant.Filter([qdrant.FieldCondition(WORD, match=qdrant.MatchAny(list(words)))])
+        pages, offset = [], None
+        while True:
+            request = qdrant.ScrollRequest(offset, self._page, chosen, True, True)
+            records, offset = self._shard.scroll(request)
+            pages.append(self._points(records))
+            if offset is None:
+                return Points.join(pages)
+
+    @_errors()
+    def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits:
+        concrete = None
+        if min_concreteness is not None:
+            at_least = qdrant.RangeFloat(gte=min_concreteness)
+            concrete = qdrant.Filter([qdrant.FieldCondition(CONCRETENESS, range=at_least)])
+        # Hits only propose words, so their quantised scores are good enough.
+        params = qdrant.SearchParams(
+            hnsw_ef=limit, quantization=qdrant.QuantizationSearchParams(rescore=False)
+        )
+        requests = [
+            qdrant.QueryRequest(
+                limit,
+                query=qdrant.Query.Nearest(vector),
+                filter=concrete,
+                params=params,
+                with_payload=False,
+                with_vector=False,
+            )
+            for vector in vectors.tolist()
+        ]
+        replies = self._shard.query_batch(qdrant.QueryBatchRequest(requests))
+        return Hits(
+            np.array([hit.id for reply in replies for hit in reply], np.uint64),
+            np.array([hit.score for reply in replies for hit in reply], np.float32),
+            offsets_of([len(reply) for reply in replies]),
+        )
+
+    @_errors()
+    def build_index(self) -> None:
+        # A build that was killed leaves its half-made segments here.
+        for leftover in self._path.glob("temp_segments/*"):
+            shutil.rmtree(leftover)
+        self._shard.optimize()
+        self._shard.flush()
+
+    @_errors()
+    def close(self) -> None:
+        self._shard.close()
+
+    def _points(self, records: Sequence[Any]) -> Points:
+        payloads = [record.payload for record in records]
+        pack = Struct(f"{self._dimension}f").pack
+        vectors = np.frombuffer(b"".join(pack(*record.vector) for record in records), np.float32)
+        hashes = bytes.fromhex("".join(payload[CONTENT_HASH] for payload in payloads))
+        return Points(
+            ids=np.array([record.id for record in records], np.uint64),
+            words=texts([payload[WORD] for payload in payloads]),
+            vectors=vectors.reshape(-1, self._dimension).astype(np.float16),
+            hashes=np.frombuffer(hashes, np.uint8).reshape(-1, HASH_BYTES),
+            ranks=np.array([payload[RANK] for payload in payloads], np.int64),
+            origins=texts([payload[ORIGIN] for payload in payloads]),
+            concreteness=np.array([payload[CONCRETENESS] for payload in payloads], np.float64),
+        )

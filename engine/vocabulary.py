@@ -1,0 +1,80 @@
+"""Finding a language's indexed words from what a person types."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.pack.pack import Pack
+from index_config.errors import UnknownWordError
+from index_config.words import caseless, folded, spelling, unmarked
+
+SUGGESTIONS = 5
+LEAST_LIKENESS = 0.5
+
+
+class Vocabulary:
+    def __init__(self, language: str, pack: Pack) -> None:
+        self.language, self.pack = language, pack
+
+    def find(self, word: str) -> list[int]:
+        """The slots of the closest tier that matches: exact, any case, then any optional marks."""
+        if (slot := self.pack.slots.get(spelling(word))) is not None:
+            return [slot]
+        found = (
+            self._caseless.get(caseless(word, self.language))
+            or self.by_folded.get(folded(word))
+            or self._unmarked.get(unmarked(word, self.language))
+        )
+        if not found:
+            raise UnknownWordError(word, self.language, self._close_spellings(word))
+        return found
+
+    def find_exactly(self, word: str) -> int:
+        if (slot := self.pack.slots.get(spelling(word))) is None:
+            raise UnknownWordError(word, self.language, self._close_spellings(word))
+        return slot
+
+    def images(self, slots: Sequence[int]) -> Floats:
+        """The distinct images of one word, or of several spellings of it."""
+        vectors = np.concatenate([self.pack.vectors(slot) for slot in slots], dtype=np.float32)
+        if len(slots) == 1:
+            return vectors
+        hashes = np.concatenate([self.pack.hashes(slot) for slot in slots])
+        return vectors[np.unique(hashes, axis=0, return_index=True)[1]]
+
+    def concreteness(self, slots: Sequence[int]) -> float:
+        mean = np.average(self.pack.concreteness[list(slots)], weights=self.pack.sizes[list(slots)])
+        return round(float(mean), 2)
+
+    @cached_property
+    def by_folded(self) -> dict[str, list[int]]:
+        return self._grouped(folded)
+
+    @cached_property
+    def _caseless(self) -> dict[str, list[int]]:
+        return self._grouped(partial(caseless, language=self.language))
+
+    @cached_property
+    def _unmarked(self) -> dict[str, list[int]]:
+        return self._grouped(partial(unmarked, language=self.language))
+
+    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+        groups = defaultdict(list)
+        for word, slot in sorted(self.pack.slots.items()):
+            groups[key(word)].append(slot)
+        return dict(groups)
+
+    def _close_spellings(self, word: str) -> list[str]:
+        from rapidfuzz import distance, process
+
+        close = process.extract(
+            unmarked(word, self.language),
+            list(self._unmarked),
+            scorer=distance.OSA.normalized_similarity,
+            score_cutoff=LEAST_LIKENESS,
+            limit=SUGGESTIONS,
+        )
+        return [self.pack.words[self._unmarked[key][0]] for key, _, _ in close]

@@ -1,0 +1,93 @@
+"""Taking images, words and languages out of an index."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.pack.pack import open_pack
+from engine.results import Removal
+from engine.vocabulary import Vocabulary
+from engine.write.writer import Writer
+from index_config.errors import InputError
+from index_config.schema import HASH_PATTERN, content_hash, file_origin
+from index_config.words import spelling
+
+
+def remove_image(
+    writer: Writer, languages: Sequence[Vocabulary], image: str, word: str | None
+) -> tuple[Removal, ...]:
+    images = _identify(image, languages)
+    removals = []
+    for language in languages:
+        slots, _ = language.pack.holders(images)
+        if word is not None:
+            slots = slots[slots == language.pack.slots.get(spelling(word))]
+        if len(slots):
+            removals.append(_remove_points(writer, language, slots, images))
+    if not removals:
+        holder = "No word" if word is None else f'No word spelt "{word}"'
+        codes = ", ".join(language.language for language in languages)
+        raise InputError(f"{holder} in {codes} has the image {image}.")
+    return tuple(removals)
+
+
+def remove_words(writer: Writer, language: Vocabulary, words: Iterable[str]) -> Removal:
+    if isinstance(words, str):
+        words = [words]
+    slots = np.unique(np.array([language.find_exactly(word) for word in words], np.int64))
+    return _remove_points(writer, language, slots)
+
+
+def remove_language(writer: Writer, language: Vocabulary) -> Removal:
+    pack = language.pack
+    with writer.language(language.language) as changes:
+        changes.drop()
+    _forget_unused(writer, (row.tobytes() for part in pack.segments for row in part.hashes))
+    return Removal(language.language, len(pack.slots), pack.images)
+
+
+def _identify(image: str, languages: Sequence[Vocabulary]) -> list[bytes]:
+    """The content hashes that a file, a hash or a recorded origin stands for."""
+    from engine.embed.decode import read_image_file
+
+    if Path(image).is_file():
+        return [content_hash(read_image_file(Path(image)))]
+    if re.fullmatch(HASH_PATTERN, image):
+        return [bytes.fromhex(image)]
+    origins = {image, file_origin(Path(image))}
+    return [
+        row.tobytes()
+        for language in languages
+        for points in language.pack.points(language.pack.candidates())
+        for row in points.hashes[[origin in origins for origin in points.origins]]
+    ]
+
+
+def _remove_points(
+    writer: Writer, language: Vocabulary, slots: Ints, images: Collection[bytes] | None = None
+) -> Removal:
+    """Remove these words' `images`, or all that they have."""
+    removed: list[bytes] = []
+    words_gone = 0
+    with writer.language(language.language) as changes:
+        for points in language.pack.points(slots):
+            chosen = np.array([images is None or row.tobytes() in images for row in points.hashes])
+            changes.delete(points.ids[chosen], points.words[chosen].tolist())
+            removed += [row.tobytes() for row in points.hashes[chosen]]
+            words_gone += len(set(points.words) - set(points.words[~chosen]))
+    _forget_unused(writer, removed)
+    return Removal(language.language, words_gone, len(removed))
+
+
+def _forget_unused(writer: Writer, images: Iterable[bytes]) -> None:
+    """Drop the thumbnails of those images that no word has any more."""
+    if not writer.layout.pictures.exists():
+        return
+    unused = set(images)
+    for code in writer.layout.language_codes():
+        if pack := open_pack(writer.layout.language(code).pack):
+            unused.difference_update(pack.holders(list(unused))[1])
+    writer.pictures.discard(unused)

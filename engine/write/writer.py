@@ -1,0 +1,127 @@
+"""The right to change an index."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from engine.arrays import Floats
+from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
+from engine.embed import Embedder, load_embedder
+from engine.pack.pack import open_pack
+from engine.progress import Progress
+from engine.store.pictures import Pictures
+from engine.write.language import LanguageWriter
+from index_config.errors import IndexBusyError, InputError, ModelError
+from index_config.layout import Layout, write_atomically
+from index_config.manifest import Manifest, read_manifest, write_manifest
+
+LOCK_PATIENCE_SECONDS = 1
+
+
+class Writer:
+    """`manifest` is None until there are vectors to store."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        pictures: Pictures,
+        progress: Progress,
+        embedder: Callable[[str], Embedder],
+    ) -> None:
+        self._embedder = embedder
+        self.layout, self.pictures, self.progress = layout, pictures, progress
+        self.manifest = read_manifest(layout) if layout.manifest.exists() else None
+
+    def load_model(self, model: str) -> Embedder:
+        """The model to embed with. An index that does not exist yet is created for it."""
+        self.progress("Loading the model", 0, None)
+        embedder = self._embedder(model)
+        if self.manifest is None:
+            self._create(model, embedder.dimension, embedder.embed_text(PROMPTS))
+        else:
+            _check_dimension(model, embedder, self.manifest.dimension)
+        self.progress("Loading the model", 1, 1)
+        return embedder
+
+    def create_for_vectors(self, model: str, dimension: int) -> None:
+        """`model` may be any label. If it names a model at hand, its text tower rates words."""
+        try:
+            embedder = self._embedder(model)
+        except ModelError:
+            self._create(model, dimension, None)
+        else:
+            _check_dimension(model, embedder, dimension)
+            self._create(model, dimension, embedder.embed_text(PROMPTS))
+
+    def language(self, code: str) -> LanguageWriter:
+        assert self.manifest
+        rater: Rater = DispersionRater()
+        if self.manifest.concreteness == PromptRater.source:
+            rater = PromptRater(np.load(self.layout.prompts))
+        return LanguageWriter(self.layout, code, self.manifest.dimension, rater, self.progress)
+
+    def repair(self, code: str) -> None:
+        """Finish a language's interrupted write, or rebuild its pack, if either is needed."""
+        paths = self.layout.language(code)
+        if paths.journal.exists() or open_pack(paths.pack) is None:
+            with self.language(code):
+                pass
+
+    def _create(self, model: str, dimension: int, prompt_vectors: Floats | None) -> None:
+        source = DispersionRater.source
+        if prompt_vectors is not None:
+            source = PromptRater.source
+            np.save(saved := io.BytesIO(), prompt_vectors)
+            write_atomically(self.layout.prompts, saved.getvalue())
+        self.manifest = Manifest(model, dimension, source)
+        write_manifest(self.layout, self.manifest)
+
+
+@contextmanager
+def writing(
+    layout: Layout, progress: Progress, embedder: Callable[[str], Embedder] = load_embedder
+) -> Iterator[Writer]:
+    """Take the write lock. If no index comes of it, no trace is left."""
+    made_folder = not layout.root.exists()
+    if not made_folder and not layout.manifest.exists():
+        _require_unused(layout)
+    elif not made_folder:
+        read_manifest(layout)
+    layout.root.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(layout.write_lock)
+    try:
+        lock.acquire(LOCK_PATIENCE_SECONDS)
+    except Timeout:
+        raise IndexBusyError(
+            f"Another command is writing to the index at {layout.root}. Try again when it ends."
+        ) from None
+    try:
+        with closing(Pictures(layout.pictures)) as pictures:
+            yield Writer(layout, pictures, progress, embedder)
+    finally:
+        lock.release()
+        if not layout.manifest.exists():
+            with suppress(OSError):
+                layout.write_lock.unlink(missing_ok=True)
+                if made_folder:
+                    layout.root.rmdir()
+
+
+def _require_unused(layout: Layout) -> None:
+    ours = {layout.write_lock, layout.prompts}
+    if not layout.root.is_dir() or any(
+        entry not in ours and not entry.name.startswith(".") for entry in layout.root.iterdir()
+    ):
+        raise InputError(
+            f"{layout.root} is neither an index nor an empty folder. Name another with --index."
+        )
+
+
+def _check_dimension(model: str, embedder: Embedder, dimension: int) -> None:
+    if embedder.dimension != dimension:
+        raise ModelError(
+            f'Model "{model}" gives {embedder.dimension} values an image, not {dimension}.'
+        )

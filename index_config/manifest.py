@@ -1,0 +1,46 @@
+"""The file that makes a folder an index, and says how to read it."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from index_config.errors import IndexFormatError, MissingIndexError, ModelError
+from index_config.layout import Layout, write_atomically
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    model: str
+    dimension: int
+    concreteness: str
+    format_version: int = FORMAT_VERSION
+
+    def check_model(self, model: str) -> None:
+        if model != self.model:
+            raise ModelError(
+                f'The index holds vectors of model "{self.model}", which cannot be compared with '
+                f'those of "{model}". Use the same model, or another index.'
+            )
+
+
+def read_manifest(layout: Layout) -> Manifest:
+    try:
+        fields = json.loads(layout.manifest.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise IndexFormatError(
+                f"The index at {layout.root} has format {fields['format_version']}, and this "
+                f"release reads up to {FORMAT_VERSION}. Upgrade Pictolex."
+            )
+        return Manifest(**fields)
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingIndexError(
+            f"There is no index at {layout.root}. Build one with `engine ingest` or "
+            "`engine demo`, or name another with --index."
+        ) from None
+    except (ValueError, KeyError, TypeError):
+        raise IndexFormatError(f"{layout.manifest} is not a Pictolex manifest.") from None
+
+
+def write_manifest(layout: Layout, manifest: Manifest) -> None:
+    write_atomically(layout.manifest, json.dumps(asdict(manifest), indent=2).encode())

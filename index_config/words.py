@@ -1,0 +1,46 @@
+"""How words are spelt in an index, and which spellings count as the same."""
+
+import re
+import unicodedata
+
+MAX_WORD_CHARACTERS = 2_000
+
+# Arabic short vowels, Quranic marks and tatweel; Hebrew points and cantillation. Hamza is spelling.
+_OPTIONAL_MARKS = re.compile(
+    "[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065e\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8"
+    "\u06ea-\u06ed\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"
+)
+_DOTLESS_I = str.maketrans({"I": "ı", "İ": "i"})
+
+
+def spelling(text: str) -> str:
+    """The stored form: trimmed and in NFC, otherwise as given."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def folded(text: str) -> str:
+    """The form in which evaluation compares words."""
+    return spelling(spelling(text).casefold())
+
+
+def caseless(text: str, language: str) -> str:
+    """As `folded`, but by the language's own case pairs."""
+    turkic = language.partition("-")[0] in {"tr", "az"}
+    return folded(spelling(text).translate(_DOTLESS_I) if turkic else text)
+
+
+def unmarked(text: str, language: str) -> str:
+    """As `caseless`, and without the diacritics that Arabic and Hebrew writers may leave out."""
+    plain = caseless(text, language)
+    return _OPTIONAL_MARKS.sub("", plain) or plain
+
+
+def word_fault(word: str) -> str | None:
+    """Why a spelling cannot be stored, or None if it can."""
+    if not word:
+        return "no word"
+    if len(word) > MAX_WORD_CHARACTERS:
+        return f"word over {MAX_WORD_CHARACTERS:,} characters"
+    if re.search("[\ud800-\udfff]", word):
+        return "word is not valid Unicode"
+    return None
