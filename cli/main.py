@@ -1,0 +1,74 @@
+"""The `engine` command: its subcommands, and how failures reach the user."""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from cli.commands import (
+    concreteness,
+    demo,
+    evaluate,
+    export,
+    info,
+    ingest,
+    remove,
+    reverse,
+    translate,
+)
+from cli.output import say, warn
+from index_config.errors import PictolexError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("demo")(demo.demo)
+app.command("translate")(translate.translate)
+app.command("reverse")(reverse.reverse)
+app.command("eval")(evaluate.evaluate)
+app.command("info")(info.info)
+app.add_typer(ingest.app, name="ingest")
+app.add_typer(concreteness.app, name="concreteness")
+app.add_typer(remove.app, name="remove")
+app.add_typer(export.app, name="export")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"pictolex {version('pictolex')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Pictolex translates words through pictures. Start with `engine demo`."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Numba's start-up makes many objects and little garbage.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="engine")
+    except PictolexError as error:
+        warn(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        warn(f"Error: {error.strerror or error}{place}.")
+        sys.exit(1)
+    finally:
+        gc.freeze()

@@ -1,0 +1,52 @@
+"""Options that several commands share, and the index they name."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engine.search.options import Method, Search
+from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE
+
+if TYPE_CHECKING:
+    from engine import Index
+
+IndexPlace = Annotated[
+    str | None,
+    typer.Option(
+        "--index",
+        metavar="PATH",
+        help=f"The index's folder. Default: ${INDEX_VARIABLE}, or ./{DEFAULT_INDEX}.",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines to stdout.")]
+Lang = Annotated[
+    str, typer.Option("--lang", metavar="L", help="A BCP 47 code or a name: id, ind, Indonesian.")
+]
+AnyLang = Annotated[
+    str | None, typer.Option("--lang", metavar="L", help="One language. Default: all of them.")
+]
+From = Annotated[str, typer.Option("--from", metavar="L", help="The language to translate from.")]
+To = Annotated[str, typer.Option("--to", metavar="L", help="The language to translate into.")]
+Count = Annotated[int, typer.Option("-k", help="How many words to show for a language.")]
+MinConcreteness = Annotated[
+    float | None, typer.Option(help="Only offer words at least this concrete, from 1 to 5.")
+]
+SearchChoice = Annotated[
+    Search, typer.Option(help="Ask Qdrant for neighbours, or scan the compressed pack.")
+]
+MethodChoice = Annotated[Method, typer.Option(help="How words are scored.")]
+Model = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="default, accurate, hf-hub:OWNER/NAME or local-dir:FOLDER. Default: the index's own.",
+    ),
+]
+Encoding = Annotated[str, typer.Option(help="The file's text encoding, such as latin-1.")]
+
+
+def open_index(place: str | None) -> "Index":
+    # Imported here so that `--help` does not wait for Numba.
+    from engine import Index
+
+    return Index(place)

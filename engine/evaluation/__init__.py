@@ -1,0 +1,1 @@
+"""Scoring an index against a gold dictionary."""

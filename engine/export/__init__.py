@@ -1,0 +1,1 @@
+"""Writing what an index holds to files for other tools."""

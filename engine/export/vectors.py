@@ -1,0 +1,48 @@
+"""A language's vectors as Parquet, in the form that `ingest vectors` reads."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from engine.pack.pack import Pack
+from index_config.layout import replacing
+from index_config.schema import (
+    CONCRETENESS,
+    CONTENT_HASH,
+    MODEL_METADATA,
+    ORIGIN,
+    RANK,
+    VECTOR,
+    WORD,
+)
+
+
+def export_vectors(pack: Pack, model: str, path: Path) -> int:
+    """Write one row for each (word, image), and return how many."""
+    types = {
+        WORD: pa.string(),
+        VECTOR: pa.list_(pa.float32(), pack.dimension),
+        CONTENT_HASH: pa.string(),
+        RANK: pa.int64(),
+        ORIGIN: pa.string(),
+        CONCRETENESS: pa.float64(),
+    }
+    schema = pa.schema(types, metadata={MODEL_METADATA: model})
+    with (
+        replacing(path) as scratch,
+        pq.ParquetWriter(scratch, schema, use_dictionary=[WORD]) as file,
+    ):
+        for points in pack.points(pack.candidates()):
+            values = points.vectors.astype(np.float32).ravel()
+            columns = [
+                points.words,
+                pa.FixedSizeListArray.from_arrays(values, pack.dimension),
+                [row.tobytes().hex() for row in points.hashes],
+                points.ranks,
+                points.origins,
+                points.concreteness,
+            ]
+            file.write_table(pa.table(columns, schema=schema))
+    return pack.images

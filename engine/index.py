@@ -1,0 +1,234 @@
+"""The facade: every verb of the `engine` command, for Python."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Protocol, Self, TypeVar
+
+from engine import lookup
+from engine.embed import Embedder, load_embedder
+from engine.evaluation.evaluate import Evaluation, evaluate
+from engine.files.dictionary import Dictionary, read_dictionary
+from engine.progress import Progress, silent
+from engine.results import (
+    Entry,
+    IndexInfo,
+    LanguageInfo,
+    Lookup,
+    Removal,
+    ReverseLookup,
+    StoredImage,
+)
+from engine.search.options import Candidates, Method, Search, check_limits, choose
+from engine.snapshots import Snapshots
+from engine.store.pictures import Pictures
+from engine.write import removal
+from engine.write.writer import Writer, writing
+from index_config.errors import InputError, UnknownWordError
+from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE, Layout
+from index_config.manifest import Manifest, read_manifest
+
+File = str | os.PathLike[str]
+Summary = TypeVar("Summary", covariant=True)
+
+
+class Feed(Protocol[Summary]):
+    """Something that can be ingested, such as the sources in the `ingest` package."""
+
+    def feed(self, writer: Writer, language: str, model: str | None) -> Summary: ...
+
+
+class Index:
+    """An index in a folder. Nothing is opened until it is needed, and only `ingest` creates one.
+
+    It can be shared between threads, and sees other processes' writes as they are published.
+    """
+
+    def __init__(self, path: File | None = None) -> None:
+        place = os.fspath(path or os.environ.get(INDEX_VARIABLE) or DEFAULT_INDEX)
+        if re.match(r"https?://", place):
+            raise InputError("An index on a Qdrant server is not supported yet: give a folder.")
+        self._layout = Layout(Path(place).expanduser().absolute())
+        self._snapshots = Snapshots(self._layout)
+        self._embedders: dict[str, Embedder] = {}
+
+    def ingest(
+        self,
+        source: Feed[Summary],
+        lang: str,
+        *,
+        model: str | None = None,
+        progress: Progress = silent,
+    ) -> Summary:
+        """Add a source's images to a language. `model` defaults to the index's own."""
+        code = self._snapshots.code(lang)
+        with writing(self._layout, progress, self._embedder) as writer:
+            return source.feed(writer, code, model)
+
+    def translate(
+        self,
+        word: str,
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 10,
+        method: str = Method.AVGMAX,
+        search: str = Search.NEIGHBOURS,
+        min_concreteness: float | None = None,
+    ) -> Lookup:
+        """The `k` words of `target` whose pictures best match those of `word`."""
+        (result,) = self.translate_many(
+            [word],
+            source,
+            target,
+            k=k,
+            method=method,
+            search=search,
+            min_concreteness=min_concreteness,
+        )
+        if isinstance(result, UnknownWordError):
+            raise result
+        return result
+
+    def translate_many(
+        self,
+        words: Iterable[str],
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 10,
+        method: str = Method.AVGMAX,
+        search: str = Search.SCAN,
+        min_concreteness: float | None = None,
+    ) -> Iterator[Lookup | UnknownWordError]:
+        """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
+        check_limits(k, min_concreteness)
+        foreign, native = map(self._snapshots.language, (source, target))
+        searcher = self._snapshots.searcher(native, min_concreteness)
+        how = choose(Method, method), choose(Search, search)
+        return lookup.translate(words, foreign, searcher, *how, k, self._manifest().concreteness)
+
+    def reverse(
+        self,
+        image: File | bytes,
+        lang: str | None = None,
+        *,
+        k: int = 10,
+        search: str = Search.SCAN,
+        min_concreteness: float | None = None,
+    ) -> ReverseLookup:
+        """The `k` words, of one language or of each, that have a picture most like this one."""
+        check_limits(k, min_concreteness)
+        languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
+        searchers = [self._snapshots.searcher(each, min_concreteness) for each in languages]
+        with closing(Pictures(self._layout.pictures)) as pictures:
+            embedder = partial(self._embedder, self._manifest().model)
+            return lookup.reverse(image, pictures, embedder, searchers, choose(Search, search), k)
+
+    def eval(
+        self,
+        dictionary: File | Dictionary,
+        source: str,
+        target: str = "en",
+        *,
+        method: str = Method.AVGMAX,
+        search: str = Search.SCAN,
+        candidates: str = Candidates.DICTIONARY,
+        progress: Progress = silent,
+    ) -> Evaluation:
+        """Accuracy against a gold dictionary. Use `read_dictionary` to swap or decode a file."""
+        foreign, native = map(self._snapshots.language, (source, target))
+        if not isinstance(dictionary, Dictionary):
+            dictionary = read_dictionary(Path(dictionary), (foreign.language, native.language))
+        how = choose(Method, method), choose(Search, search), choose(Candidates, candidates)
+        return evaluate(
+            dictionary, foreign, native, self._snapshots.searcher(native), *how, progress
+        )
+
+    def info(self) -> IndexInfo:
+        manifest = self._manifest()
+        return IndexInfo(
+            path=str(self._layout.root),
+            format_version=manifest.format_version,
+            model=manifest.model,
+            dimension=manifest.dimension,
+            concreteness_source=manifest.concreteness,
+            languages={
+                each.language: LanguageInfo(int(each.pack.live.sum()), each.pack.images)
+                for each in self._snapshots.languages()
+            },
+            unfinished=tuple(self._layout.unfinished_languages()),
+        )
+
+    def language_code(self, name: str) -> str:
+        """The BCP 47 code for a language's code or name, whether or not it is indexed."""
+        return self._snapshots.code(name)
+
+    def words(self, lang: str) -> list[str]:
+        return sorted(self._snapshots.language(lang).pack.slots)
+
+    def entries(self, word: str, lang: str) -> tuple[Entry, ...]:
+        """The concreteness and the images of each indexed spelling that `word` matches."""
+        return lookup.entries(word, self._snapshots.language(lang), self._manifest().concreteness)
+
+    def thumbnail(self, image: StoredImage) -> bytes | None:
+        """A small JPEG, or None for an image that came as a vector."""
+        with closing(Pictures(self._layout.pictures)) as pictures:
+            return pictures.thumbnail(bytes.fromhex(image.content_hash))
+
+    def export_vectors(self, lang: str, path: File) -> int:
+        """Write a language's vectors as Parquet, and return how many there were."""
+        from engine.export.vectors import export_vectors
+
+        pack = self._snapshots.language(lang).pack
+        return export_vectors(pack, self._manifest().model, Path(path))
+
+    def remove_image(
+        self, image: File, lang: str | None = None, word: str | None = None
+    ) -> tuple[Removal, ...]:
+        """Remove an image, given by file, origin or content hash, from one word or from all."""
+        with self._removing() as writer:
+            languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
+            return removal.remove_image(writer, languages, os.fspath(image), word)
+
+    def remove_words(self, words: Iterable[str], lang: str) -> Removal:
+        """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
+        with self._removing() as writer:
+            return removal.remove_words(writer, self._snapshots.language(lang), words)
+
+    def remove_language(self, lang: str) -> Removal:
+        with self._removing() as writer:
+            return removal.remove_language(writer, self._snapshots.language(lang))
+
+    def close(self) -> None:
+        """Let go of collections, packs and the model. The next call opens what it needs again."""
+        self._snapshots.close()
+        self._embedders.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _manifest(self) -> Manifest:
+        return read_manifest(self._layout)
+
+    def _embedder(self, model: str) -> Embedder:
+        if model not in self._embedders:
+            self._embedders[model] = load_embedder(model)
+        return self._embedders[model]
+
+    @contextmanager
+    def _removing(self) -> Iterator[Writer]:
+        self._manifest()
+        with writing(self._layout, silent, self._embedder) as writer:
+            # What to remove is read from the packs, so they must be up to date.
+            for code in self._layout.language_codes():
+                writer.repair(code)
+            yield writer

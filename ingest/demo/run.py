@@ -1,0 +1,61 @@
+"""The demo: index the pack's drawings, translate a few words, and measure accuracy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+
+from engine import Index
+from engine.evaluation.evaluate import Evaluation
+from engine.progress import Progress, silent
+from engine.results import Lookup
+from index_config.errors import UnknownLanguageError
+from ingest.demo.pack import ALWAYS_SAMPLED, DemoPack
+from ingest.sources.demo import Demo
+
+LANGUAGES = ("id", "fr", "es", "de", "sw", "ja")
+
+
+@dataclass(frozen=True)
+class DemoRun:
+    """`dictionary` is a file of the first language's gold pairs, for trying `engine eval`."""
+
+    concepts: int
+    lookups: tuple[Lookup, ...]
+    evaluations: tuple[Evaluation, ...]
+    dictionary: str
+
+
+def run_demo(
+    index: Index,
+    languages: Sequence[str] = LANGUAGES,
+    *,
+    full: bool = False,
+    model: str | None = None,
+    progress: Progress = silent,
+) -> DemoRun:
+    pack = DemoPack()
+    codes = [code for code in dict.fromkeys(map(index.language_code, languages)) if code != "en"]
+    if not codes or not set(codes) <= set(pack.languages):
+        others = ", ".join(code for code in pack.languages if code != "en")
+        raise UnknownLanguageError(f"The demo translates into English from these only: {others}.")
+
+    concepts = pack.concepts(full)
+    sources = {code: Demo(pack, concepts, code) for code in ("en", *codes)}
+    for code, source in sources.items():
+        index.ingest(source, code, model=model, progress=progress)
+
+    examples = [
+        (code, pack.name(concept, code)) for code, concept in zip(codes, cycle(ALWAYS_SAMPLED))
+    ]
+    gold = {code: sources[code].dictionary("en") for code in codes}
+    file = Path(index.info().path) / f"dictionary-{codes[0]}.tsv"
+    file.write_text("".join(f"{word}\t{other}\n" for word, other in gold[codes[0]].pairs), "utf-8")
+    return DemoRun(
+        concepts=len(concepts),
+        lookups=tuple(
+            index.translate(word or gold[code].pairs[0][0], code, k=3) for code, word in examples
+        ),
+        evaluations=tuple(index.eval(gold[code], code) for code in codes),
+        dictionary=str(file),
+    )

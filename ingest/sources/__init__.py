@@ -1,0 +1,1 @@
+"""Each source yields `Record`s."""
