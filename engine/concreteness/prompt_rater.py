@@ -5,17 +5,41 @@ import numpy as np
 from engine.arrays import Doubles, Floats, Ints
 from engine.concreteness.rater import ratings_from_shares, word_sizes
 
+# The shares of weight on concrete prompts that earn the lowest and the highest rating.
+_LOWEST_SHARE = 0.2
+_HIGHEST_SHARE = 0.75
+_BLOCK_ROWS = 1024
+
 
 class PromptRater:
-    """`prompt_vectors` holds concrete prompts in its first half, abstract ones in its second."""
+    """Rates a word by the weight that its images put on the concrete prompts.
+
+    `prompt_vectors` is `embed_text(PROMPTS)`: concrete prompts in its first half, abstract ones
+    in its second. Nothing else is assumed, so a stored array outlives changes to `PROMPTS`.
+    """
 
     source = "prompts"
 
     def __init__(self, prompt_vectors: Floats) -> None:
+        # Doubles, so that a row's place in a block cannot tip a rating's second decimal.
         self._prompts = np.asarray(prompt_vectors, np.float64)
+        if self._prompts.ndim != 2 or len(self._prompts) == 0 or len(self._prompts) % 2:
+            raise ValueError("prompt vectors must be a matrix with an even number of rows")
 
     def rate(self, vectors: Floats, offsets: Ints) -> Doubles:
         sizes = word_sizes(offsets)
-        weights = np.exp(100 * vectors[: offsets[-1]] @ self._prompts.T)
-        shares = weights[:, : len(self._prompts) // 2].sum(axis=1) / weights.sum(axis=1)
-        return ratings_from_shares(np.add.reduceat(shares, offsets[:-1]) / sizes)
+        rows = vectors[offsets[0] : offsets[-1]]
+        shares = np.empty(len(rows))
+        for start in range(0, len(rows), _BLOCK_ROWS):
+            block = slice(start, start + _BLOCK_ROWS)
+            shares[block] = self._concrete_shares(rows[block])
+        word_shares = np.add.reduceat(shares, offsets[:-1] - offsets[0]) / sizes
+        return ratings_from_shares((word_shares - _LOWEST_SHARE) / (_HIGHEST_SHARE - _LOWEST_SHARE))
+
+    def _concrete_shares(self, rows: Floats) -> Doubles:
+        cosines = rows.astype(np.float64) @ self._prompts.T
+        # Standardising each image's cosines spares a temperature for each model.
+        cosines -= cosines.mean(axis=1, keepdims=True)
+        weights = np.exp(cosines / np.maximum(cosines.std(axis=1, keepdims=True), 1e-9))
+        shares: Doubles = weights[:, : len(self._prompts) // 2].sum(axis=1) / weights.sum(axis=1)
+        return shares

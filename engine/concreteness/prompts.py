@@ -1,11 +1,57 @@
-"""The texts that images are compared with."""
+"""The texts that images are compared with: broad kinds of things, and of things unseen."""
 
 _CONCRETE = (
-    "a photo of an object",
-    "a picture of an animal",
-    "a picture of food",
-    "a picture of a tool",
+    "animal",
+    "bird",
+    "fish",
+    "insect",
+    "plant",
+    "flower",
+    "fruit",
+    "vegetable",
+    "food",
+    "drink",
+    "tool",
+    "vehicle",
+    "building",
+    "furniture",
+    "clothing",
+    "musical instrument",
+    "household object",
+    "device",
+    "container",
+    "toy",
+    "sports equipment",
+    "body part",
+    "landscape",
+    "worker",
 )
-_ABSTRACT = ("an abstract concept", "a feeling or emotion", "a symbol", "a gesture")
+_ABSTRACT = (
+    "emotion",
+    "feeling",
+    "mood",
+    "idea",
+    "abstract concept",
+    "belief",
+    "attitude",
+    "opinion",
+    "quality",
+    "relationship",
+    "behaviour",
+    "reaction",
+    "facial expression",
+    "gesture",
+    "symbol",
+    "sign",
+    "diagram",
+    "word",
+    "direction",
+    "quantity",
+    "rule",
+    "greeting",
+    "wish",
+    "thought",
+)
 
+# The two lists must stay equally long: `PromptRater` splits stored vectors down the middle.
 PROMPTS: tuple[str, ...] = (*_CONCRETE, *_ABSTRACT)
