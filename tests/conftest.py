@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from engine import Index
+from tests.support import add, clustered_words
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def index(tmp_path):
+    with Index(tmp_path / "index") as opened:
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tests.tiny_model import write_tiny_model
+
+    return write_tiny_model(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A synthetic index too large to rescore whole: its path, and its words' vectors."""
+    random = np.random.default_rng(0)
+    english = clustered_words("en", [1000, 1, 333, *random.integers(1, 16, 4500)], 160, seed=1)
+    foreign = clustered_words("id", [1, 1000, 65, *random.integers(1, 40, 40)], 160, seed=2)
+    path = tmp_path_factory.mktemp("corpus") / "index"
+    with Index(path) as opened:
+        add(opened, "en", english)
+        add(opened, "id", foreign)
+    return path, english, foreign

@@ -1,0 +1,79 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from engine import Index
+from engine.evaluation.metrics import CUTOFFS, expected_metrics
+from engine.files.dictionary import Dictionary
+from index_config.errors import InputError
+from tests import oracle
+from tests.support import add
+
+
+def figures(result):
+    return [result.mrr, result.top1, result.top5, result.top10, result.top20]
+
+
+def metrics_of(ranks):
+    ranks = np.array(ranks)
+    return [np.mean(1 / ranks), *(np.mean(ranks <= cutoff) for cutoff in CUTOFFS)]
+
+
+@pytest.mark.parametrize(
+    ("better", "tied", "gold"), [(0, 1, 1), (0, 6, 1), (2, 6, 2), (17, 7, 3), (3, 4, 4)]
+)
+def test_ties_count_as_the_mean_over_every_order(better, tied, gold):
+    orders = permutations([True] * gold + [False] * (tied - gold))
+    expected = metrics_of([better + 1 + order.index(True) for order in orders])
+    np.testing.assert_allclose(expected_metrics(better, tied, gold), expected)
+
+
+@pytest.mark.parametrize("search", ["scan", "neighbours"])
+def test_accuracy_matches_exhaustive_ranking(corpus, search):
+    path, english, foreign = corpus
+    random, pairs, ranks = np.random.default_rng(0), [], []
+    for word, images in list(foreign.items())[2:22]:
+        scores = oracle.scores(images, english)
+        order = sorted(scores, key=scores.get, reverse=True)
+        rank = int(random.choice([1, 2, 3, 8, 15, 60]))
+        pairs += [(word, order[rank - 1]), (word, order[300])]
+        ranks.append(rank)
+    with Index(path) as index:
+        result = index.eval(
+            Dictionary(tuple(pairs)), "id", method="avgmax", search=search, candidates="all"
+        )
+    np.testing.assert_allclose(figures(result), metrics_of(ranks), atol=1e-4)
+    assert (result.protocol.search, result.protocol.candidate_count) == (search, len(english))
+
+
+def test_the_protocol(index, tmp_path):
+    a, b, c, d = np.eye(4)
+    add(
+        index,
+        "en",
+        {"Cat": [a], "dog": [b], "puppy": [b], "taxi": [c], "decoy": [c + d / 9], "cab": [c + d]},
+    )
+    add(
+        index,
+        "id",
+        {"kucing": [a], "anjing": [b + c / 9], "taxi": [c], "taksi": [c + d / 9], "ikan": [d]},
+    )
+    file = tmp_path / "dict.id"
+    file.write_text(
+        "KUCING \tcat\tnot indexed\n"  # First, and shares an image.
+        "anjing\tdog\n"  # Ties with puppy.
+        "taxi\tTaxi\n"  # Dropped, so taxi is no candidate.
+        "taksi\tcab\n"  # First of the dictionary's words, third of all.
+        "no images\tpuppy\n"
+        "ikan\tfish\n"
+    )
+    result = index.eval(file, "id", method="avgmax")
+    assert (result.words, result.evaluated, result.coverage) == (5, 3, 0.6)
+    assert (result.alike_pairs, result.gold_pairs, result.shared_image_pairs) == (1, 3, 1)
+    assert result.protocol.candidate_count == 4
+    assert figures(result) == pytest.approx([(1 + 0.75 + 1) / 3, 2.5 / 3, 1, 1, 1])
+    everything = index.eval(file, "id", method="avgmax", candidates="all")
+    assert figures(everything) == pytest.approx([(1 + 0.75 + 1 / 3) / 3, 1.5 / 3, 1, 1, 1])
+    with pytest.raises(InputError, match="--swap"):
+        index.eval(file, "en", "id")

@@ -1,0 +1,87 @@
+import pytest
+
+from engine.files.dictionary import read_dictionary
+from engine.files.table import read_table
+from index_config.errors import InputError
+
+
+def saved(tmp_path, content):
+    path = tmp_path / "file.txt"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def table(tmp_path, content, **options):
+    rows = read_table(saved(tmp_path, content), ["word", "image"], **options)
+    return [(row.cells["word"], row.cells["image"]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word\timage\nthé vert\ta.png\nnull\tb.png\n",
+        "\ufeffWord,Image\r\nthé vert,a.png\r\nnull,b.png",
+        "word;image\rthé vert;a.png\rnull;b.png\r",
+        "sep=;\nMy words, 2024;\n\n IMAGE ; note ; word \na.png;;thé vert\n;;\n\nb.png;x;null\n",
+        '"word"\t"image"\n"thé vert"\t"a.png"\n"null"\t"b.png"\n',
+        'word, image, page text\n"thé vert", a.png, "two,\nlines"\nnull, b.png,\n',
+        'word\tpage_text\timage\nthé vert\t"two ""long""\n\nlines"\ta.png\nnull\t"open\tb.png\n',
+        'word\timage\tpage_text\nthé vert\ta.png\t"unclosed\nnull\tb.png\tclosed"\n',
+        "word\timage\nthé vert\ta.png\n\ufeffword\timage\nnull\tb.png\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
+    assert table(tmp_path, content) == [("thé vert", "a.png"), ("null", "b.png")]
+
+
+def test_quote_marks_are_words_in_a_tab_separated_table(tmp_path):
+    content = 'word\timage\n"\ta.png\n"\tb.png\n5" disk\tc.png\n'
+    assert table(tmp_path, content) == [('"', "a.png"), ('"', "b.png"), ('5" disk', "c.png")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no header row"),
+        ("cat\ta.png\n", "no header row"),
+        ("word,image,Word\n", "more than one column"),
+        ('word,image\nfine,a.png\n"open,b.png\nlost,c.png\n', "line 3"),
+        ("word,image\nthé,a.png\n".encode("latin-1"), "--encoding"),
+        ("word,image\n".encode("utf-16-le"), "--encoding"),
+        pytest.param("x" * 2**23, "has a line of", id="endless"),
+    ],
+)
+def test_a_bad_table_names_its_fault(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        table(tmp_path, content)
+
+
+def test_other_encodings_are_an_option(tmp_path):
+    content = "word\timage\nthé\ta.png\n".encode("utf-16")
+    assert table(tmp_path, content, encoding="utf-16") == [("thé", "a.png")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "thé\ttea\nnan\tnull\tnone\n",
+        "thé tea\nnan null\nnan none\n",
+        "\ufeffFrench;English\r\nthé;tea\r\n;\r\nnan;null;none\r\n",
+        "My dictionary,,\n\nword,translation,notes\nthé,tea,a drink\nnan,null,\nnan,none,\n",
+        "English\tFrench\ntea\tthé\nnull\tnan\nnone\tnan\n",
+        ',word,translation 1,translation 2\n,"thé","tea",\n,nan,null,none\n',
+    ],
+)
+def test_a_dictionary_reads_the_same_however_it_was_saved(tmp_path, content):
+    found = read_dictionary(saved(tmp_path, content), ("fr", "en"))
+    assert found.pairs == (("thé", "tea"), ("nan", "null"), ("nan", "none"))
+
+
+def test_no_dictionary_row_is_lost_silently(tmp_path):
+    content = 'a\t"open, and; more\nb\tshut"\n \tblank\nalone\n.\t/\n'
+    found = read_dictionary(saved(tmp_path, content), swap=True)
+    assert found.pairs == (('"open, and; more', "a"), ('shut"', "b"), ("/", "."))
+    assert [(row.line, row.cause) for row in found.skipped] == [
+        (3, "no word"),
+        (4, "no translation"),
+    ]
