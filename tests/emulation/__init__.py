@@ -1,0 +1,1 @@
+"""Runs the machine code that Numba generates for other CPUs, under Bochs and QEMU."""
