@@ -1,6 +1,7 @@
 """Where each part of an embedded index lives. docs/index-format.md describes the contents."""
 
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,12 @@ class LanguageLayout:
         self.root = root
         self.collection = root / "qdrant"
         self.pack = root / "pack"
+        self.sentences = root / "sentences.sqlite"
         self.journal = root / "journal.jsonl"
+
+    def calibration(self, source: str) -> Path:
+        """Statistics for translating from `source` into this language."""
+        return self.root / f"calibration-{source}.npz"
 
 
 class Layout:
@@ -24,6 +30,7 @@ class Layout:
         self.root = root
         self.manifest = root / "pictolex.json"
         self.prompts = root / "prompts.npy"
+        self.concreteness_model = root / "concreteness.npz"
         self.pictures = root / "pictures.sqlite"
         self.write_lock = root / "pictolex.lock"
         self.languages = root / "languages"
@@ -40,13 +47,21 @@ class Layout:
         return [code for code in self.language_codes() if self.language(code).journal.exists()]
 
 
+def check_writable(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    # Replacing a device or a pipe would destroy it.
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it is not a regular file.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: its folder is read-only.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that becomes `path` if the block succeeds, so readers never see half of it."""
-    if path.is_dir() or not path.parent.is_dir():
-        fault = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise InputError(f"Cannot write {path}: {fault}.")
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    check_writable(path)
+    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         yield scratch
         sync(scratch)

@@ -20,7 +20,7 @@ TARGETS = {
     "avx512": Target("x86_64", "skylake-avx512", AVX512, "corei7_skylake_x"),
     "avx-vnni": Target("x86_64", "alderlake", "+avx2,+avxvnni", "tigerlake"),
     "avx2": Target("x86_64", "haswell", "+avx2", "corei7_haswell_4770"),
-    "arm-dotprod": Target("aarch64", "neoverse-n1", "+neon,+dotprod", "neoverse-n1"),
+    "arm-dotprod": Target("aarch64", "neoverse-n1", "+neon,+fp-armv8,+crc,+lse", "neoverse-n1"),
     "portable": Target("aarch64", "cortex-a72", "+neon", "cortex-a72"),
 }
 # Each tile width, full and part full, for 4, 8 and 16 lanes, and then more than one tile.

@@ -1,5 +1,6 @@
 """The baseline: a word is concrete if its pictures resemble each other."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +17,7 @@ class DispersionRater:
 
     source = "dispersion"
 
-    def rate(self, vectors: Floats, offsets: Ints) -> Doubles:
+    def rate(self, vectors: Floats, offsets: Ints, words: Sequence[str] = ()) -> Doubles:
         sizes = word_sizes(offsets)
         mean_cosines = np.full(len(sizes), 0.5)
         for word, (start, end) in enumerate(pairwise(offsets.tolist())):

@@ -1,5 +1,7 @@
 """The untrained estimate: do a word's pictures match concrete prompts or abstract ones?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints
@@ -26,7 +28,7 @@ class PromptRater:
         if self._prompts.ndim != 2 or len(self._prompts) == 0 or len(self._prompts) % 2:
             raise ValueError("prompt vectors must be a matrix with an even number of rows")
 
-    def rate(self, vectors: Floats, offsets: Ints) -> Doubles:
+    def rate(self, vectors: Floats, offsets: Ints, words: Sequence[str] = ()) -> Doubles:
         sizes = word_sizes(offsets)
         rows = vectors[offsets[0] : offsets[-1]]
         shares = np.empty(len(rows))

@@ -1,5 +1,6 @@
 """What every rater offers, and the scale they share."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -11,13 +12,14 @@ HIGHEST_RATING = 5.0
 
 
 class Rater(Protocol):
-    source: str
-    """A short label for the method, shown beside its ratings."""
+    @property
+    def source(self) -> str:
+        """A short label for the method, shown beside its ratings."""
 
-    def rate(self, vectors: Floats, offsets: Ints) -> Doubles:
+    def rate(self, vectors: Floats, offsets: Ints, words: Sequence[str] = ()) -> Doubles:
         """One rating for each word, whose unit rows are `vectors[offsets[i]:offsets[i + 1]]`.
 
-        Every word needs at least one row. A rating depends on that word's rows alone.
+        Every word needs at least one row. A rating depends on that word alone.
         """
 
 

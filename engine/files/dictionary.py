@@ -5,11 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.files.rows import DEFAULT_ENCODING, Row, read_lines, split_rows
+from engine.files.rows import (
+    DEFAULT_ENCODING,
+    Row,
+    is_workbook,
+    read_lines,
+    read_sheet,
+    split_rows,
+    unguard_formula,
+)
 from index_config.errors import InputError, UnknownLanguageError
 from index_config.languages import language_code
 
-HEADER_WITHIN_ROWS = 5
+HEADER, HEADER_WITHIN_ROWS = "a header or title", 5
 _HEADINGS = {
     *("word", "headword", "term", "lemma", "source", "src", "foreign", "original"),
     *("translation", "translations", "target", "tgt", "trg", "gloss", "meaning"),
@@ -39,9 +47,12 @@ def read_dictionary(
 ) -> Dictionary:
     """A word, then its translations, on each row. `swap` reads it the other way round, and so does
     a header that names the two `languages` in the other order."""
-    lines = list(read_lines(path, encoding))
-    separator = _separator(lines)
-    rows = list(split_rows(lines, separator, path))
+    if is_workbook(path):
+        separator, rows = None, list(read_sheet(path))
+    else:
+        lines = list(read_lines(path, encoding))
+        separator = _separator(lines)
+        rows = list(split_rows(lines, separator, path))
     # A spreadsheet need not start in its first column.
     margin = min((_blanks(cells) for _, cells in rows if _filled(cells) > 1), default=0)
     rows = [(line, cells[min(margin, _blanks(cells)) :]) for line, cells in rows]
@@ -52,7 +63,9 @@ def read_dictionary(
         kinds = [_heading(cell, languages) for cell in headings]
         swap = swap or (languages is not None and tuple(kinds[:2]) == languages[::-1])
         notes = {at for at, kind in enumerate(kinds) if headings[at] and not kind}
-        skipped = [SkippedRow(line, "header or title") for line, _ in rows if line <= header_line]
+        # `engine lexicon` writes a header, and guards words that look like formulas.
+        rows = [(line, list(map(unguard_formula, cells))) for line, cells in rows]
+        skipped = [SkippedRow(line, HEADER) for line, _ in rows if line <= header_line]
 
     pairs: dict[tuple[str, str], None] = {}
     for line, cells in rows[len(skipped) :]:
@@ -65,7 +78,8 @@ def read_dictionary(
         else:
             pairs |= {(other, word) if swap else (word, other): None for other in translations}
     if not pairs:
-        raise InputError(f"{path} has no row with a word and its translation.")
+        last = f" Line {skipped[-1].line} has {skipped[-1].cause}." if skipped else ""
+        raise InputError(f"{path} has no row with a word and its translation.{last}")
     return Dictionary(tuple(pairs), tuple(skipped))
 
 

@@ -1,4 +1,4 @@
-"""Delimited text as numbered rows of cells."""
+"""Delimited text and workbooks, as numbered rows of cells."""
 
 import csv
 import re
@@ -14,6 +14,7 @@ Row = tuple[int, list[str]]
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _UNCLOSED = re.compile(r'"(?:[^"\t]|"")*+')
+_FORMULA = re.compile(r"'*[=+@\t\r-]")
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
 
@@ -37,6 +38,33 @@ def read_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in {".xlsx", ".xlsm", ".xls", ".ods"}
+
+
+def read_sheet(path: Path) -> Iterator[Row]:
+    """The first sheet's rows, as `split_rows` would give them."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            values = workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
+    except (CalamineError, OSError) as error:
+        raise InputError(f"Cannot read {path} as a workbook: {error}.") from None
+    for number, row in enumerate(values, start=1):
+        if cells := trim(map(_as_typed, row)):
+            yield number, cells
+
+
+def guard_formula(text: str) -> str:
+    """Text that a spreadsheet will not run. `unguard_formula` gives it back."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguard_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
 def split_rows(lines: Iterable[str], separator: str, path: Path, first: int = 1) -> Iterator[Row]:
     """Rows that hold anything, with trimmed cells and no empty ones at the end."""
     if separator == "\t":
@@ -55,6 +83,13 @@ def trim(cells: Iterable[str]) -> list[str]:
     while trimmed and not trimmed[-1]:
         trimmed.pop()
     return trimmed
+
+
+def _as_typed(value: object) -> str:
+    """A spreadsheet turns the words "true" and "7" into values of their own."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _quoted_rows(lines: Iterable[str], separator: str, path: Path, first: int) -> Iterator[Row]:

@@ -1,13 +1,13 @@
 """Tables with named columns, as people save them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from engine.files.rows import DEFAULT_ENCODING, read_lines, split_rows
+from engine.files.rows import DEFAULT_ENCODING, Row, is_workbook, read_lines, read_sheet, split_rows
 from index_config.errors import InputError
 
 SEPARATORS = "\t,;|"
@@ -22,6 +22,10 @@ class TableRow:
     cells: dict[str, str]
     overflowing: bool
 
+    def require_fit(self, path: Path) -> None:
+        if self.overflowing:
+            raise InputError(f"{path}, line {self.line}: there are more cells than the header has.")
+
 
 def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
@@ -31,7 +35,7 @@ def find_columns(headings: Sequence[str], names: Sequence[str], path: Path) -> d
     """Where each of the named columns is, for those that are there."""
     found = [column_name(heading) for heading in headings]
     if repeated := [name for name in names if found.count(name) > 1]:
-        raise InputError(f'{path} has more than one column named "{repeated[0]}".')
+        raise InputError(f'{path} has more than one column for "{repeated[0]}".')
     return {name: found.index(name) for name in names if name in found}
 
 
@@ -40,28 +44,39 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     encoding: str = DEFAULT_ENCODING,
+    aliases: Mapping[str, str] | None = None,
 ) -> Iterator[TableRow]:
-    """The rows below the first line that names the required columns, whatever separates them."""
-    lines = read_lines(path, encoding)
-    top = list(islice(lines, LINES_ABOVE_HEADER))
-    number, separator, header = _find_header(top, required, path)
-    columns = find_columns(header, [*required, *optional], path)
-    for line, cells in split_rows(chain(top[number:], lines), separator, path, number + 1):
+    """The rows below the first one that names the required columns, or their `aliases`."""
+
+    def names(cells: Iterable[str]) -> list[str]:
+        return [(aliases or {}).get(name, name) for name in map(column_name, cells)]
+
+    def is_header(cells: list[str]) -> bool:
+        return set(required) <= set(names(cells))
+
+    rows = read_sheet(path) if is_workbook(path) else _from_header(path, encoding, is_header)
+    header = next(
+        (cells for _, cells in islice(rows, LINES_ABOVE_HEADER) if is_header(cells)), None
+    )
+    if header is None:
+        raise InputError(f"{path} has no header row with the columns {' and '.join(required)}.")
+    columns = find_columns(names(header), [*required, *optional], path)
+    blank = dict.fromkeys([*required, *optional], "")
+    for line, cells in rows:
         # Files joined end to end repeat their header.
         if cells != header:
             named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
-            blank = dict.fromkeys([*required, *optional], "")
             yield TableRow(line, blank | named, len(cells) > len(header))
 
 
-def _find_header(top: list[str], required: Sequence[str], path: Path) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(top, start=1):
+def _from_header(
+    path: Path, encoding: str, is_header: Callable[[list[str]], bool]
+) -> Iterator[Row]:
+    """The header shows which separator the file uses."""
+    lines = read_lines(path, encoding)
+    for number, line in enumerate(islice(lines, LINES_ABOVE_HEADER), start=1):
         for separator in SEPARATORS:
             with suppress(InputError):
-                for _, cells in split_rows([line], separator, path):
-                    if set(required) <= set(map(column_name, cells)):
-                        return number, separator, cells
-    raise InputError(
-        f"{path} has no header row with the columns {' and '.join(required)}, separated by tabs, "
-        "commas or semicolons."
-    )
+                if any(is_header(cells) for _, cells in split_rows([line], separator, path)):
+                    return split_rows(chain([line], lines), separator, path, number)
+    return iter(())

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats, Halves, Ints
 from engine.kernels.loops import score_codes, score_halves
+from engine.kernels.products import read_only
 from engine.kernels.tile import GROUP_IMAGES
 
 # The byte kernel sums in 16 bits. These lengths keep every product below 2**15 (Cauchy-Schwarz),
@@ -96,9 +97,7 @@ def _run(
     scores = np.empty((len(starts), len(panel.bounds) - 1), np.float32)
     if not len(starts):
         return scores
-    # One array type for maps and memory alike means one compilation.
-    rows = np.ascontiguousarray(rows).view()
-    rows.flags.writeable = False
+    rows = read_only(rows)
 
     def score(part: slice) -> None:
         loop(

@@ -6,20 +6,24 @@ Numba's cache watches this file alone: after changing `steps.py` or `tile.py`, t
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils, codegen, config
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
+from engine.kernels.cpu import target_features
 from engine.kernels.jit import inlined, intrinsic, kernel
-from engine.kernels.steps import FLOAT, FloatStep, Value, best_variant
+from engine.kernels.steps import FLOAT, INT8, INT32, FloatStep, Value, best_variant, call
 from engine.kernels.tile import GROUP_IMAGES, TILE_ROWS, emit_tile
 
-# Numba compiles for these features, so NUMBA_CPU_FEATURES also chooses the variant.
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-VARIANT = best_variant({name[1:] for name in _FEATURES.split(",") if name.startswith("+")})
+_FEATURES = target_features()
+_CONVERTS_HALVES = bool(_FEATURES & {"f16c", "avx512f", "neon"})
+VARIANT = best_variant(_FEATURES)
 LANES = VARIANT.byte_step.lanes
 TILE_IMAGES = LANES * VARIANT.width
+# The tile reads six short rows at once, which hardware prefetchers follow poorly.
+ROWS_AHEAD, CELLS_PER_LINE = 3 * TILE_ROWS, 16
 
 
 @intrinsic
@@ -70,9 +74,32 @@ def _as_float(_: Any, bits: Any) -> Any:
     return types.float32(types.int32), emit
 
 
+@intrinsic
+def _half_as_float(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Value, _: Any, values: list[Value]) -> Value:
+        return builder.fpext(builder.bitcast(values[0], ir.HalfType()), FLOAT)
+
+    return types.float32(types.int16), emit
+
+
+@intrinsic
+def _prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start loading the cell at a flat offset. Past the end of the array, it does nothing."""
+
+    def emit(context: Any, builder: Value, signature: Any, values: list[Value]) -> None:
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), INT8.as_pointer())
+        for_reading, keep, as_data = INT32(0), INT32(3), INT32(1)
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep, as_data)
+
+    return types.void(array, types.intp), emit
+
+
 @inlined
 def _widen(half: np.int16) -> Any:
     """Finite float16 bits as a float32, on any CPU and with no slow subnormal arithmetic."""
+    if _CONVERTS_HALVES:
+        return _half_as_float(half)
     magnitude = np.int32(half & 0x7FFF)
     normal = _as_float(np.int32((magnitude << 13) + (112 << 23)))
     value = normal if magnitude >= 0x400 else np.float32(magnitude) * np.float32(2.0**-24)
@@ -100,11 +127,14 @@ def score_codes(
     scores: Floats,
 ) -> None:
     """`scores[word, query]` is the weighted sum of the query's images' best byte products."""
-    images = len(weights)
+    images, depth = len(weights), codes.shape[1]
     best = np.empty(len(panel) * GROUP_IMAGES, np.float32)
     for word in range(len(starts)):
         best[:] = -np.inf
         for row in range(starts[word], stops[word], TILE_ROWS):
+            ahead = (row + ROWS_AHEAD) * depth
+            for cell in range(ahead, ahead + TILE_ROWS * depth, CELLS_PER_LINE):
+                _prefetch(codes, cell)
             for image in range(0, images, TILE_IMAGES):
                 _tile(codes, row, stops[word], panel, image, images, best)
         _average(best, weights, bounds, scores[word])

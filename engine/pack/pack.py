@@ -17,10 +17,10 @@ from engine.arrays import (
     Mask,
     PointIds,
     offsets_of,
-    ranges,
     runs,
 )
 from engine.kernels.avgmax import Panel, coded_avgmax, exact_avgmax
+from engine.kernels.products import products
 from engine.pack.basis import Basis
 from engine.pack.segment import Segment
 from engine.store.base import Points
@@ -36,6 +36,7 @@ class Pack:
         self.listing = listing
         contents = json.loads(listing)
         self.generation: int = contents["generation"]
+        self.stamp: str = contents["stamp"]
         self.basis = Basis.read(folder / contents["basis"])
         self.segments = [Segment(folder / name) for name in contents["segments"]]
         self.first_slots = offsets_of([len(segment.sizes) for segment in self.segments])
@@ -125,15 +126,12 @@ class Pack:
             scores[chosen] = exact_avgmax(segment.vectors, starts, stops, panel)
         return scores
 
-    def mean_products(self, panel: Panel, slots: Ints) -> Doubles:
-        """As `exact` for one query, but with the mean of a word's images, not the best."""
-        means = np.empty(len(slots))
+    def mean_products(self, vector: Floats, slots: Ints) -> Floats:
+        """The product of `vector` with each word's mean image."""
+        found = np.empty(len(slots), np.float32)
         for segment, chosen, words in self._by_segment(slots):
-            rows = ranges(segment.offsets[words], segment.offsets[words + 1])
-            each = exact_avgmax(segment.vectors, rows, rows + 1, panel)[:, 0].astype(np.float64)
-            sizes = segment.sizes[words]
-            means[chosen] = np.add.reduceat(each, offsets_of(sizes)[:-1]) / sizes
-        return means
+            found[chosen] = products(segment.means, vector[None], words)[:, 0]
+        return found
 
     def _by_segment(self, slots: Ints) -> Iterator[tuple[Segment, Ints, Ints]]:
         """Each segment, which of `slots` lie in it, and their numbers there."""

@@ -15,7 +15,7 @@ from engine.kernels.products import products
 SAMPLE_VALUES, FEWEST_SAMPLE_ROWS = 1 << 23, 2048
 FEWEST_COMPONENTS, MOST_COMPONENTS, COMPONENT_STEP = 64, 512, 16
 # Components are added until the spread they leave out of a cosine is this share of the whole.
-LOST_SPREAD = 0.05
+LOST_SPREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,9 @@ class Projection:
 
     @classmethod
     def fit(cls, vectors: Halves) -> Self:
-        count = max(FEWEST_SAMPLE_ROWS, SAMPLE_VALUES // vectors.shape[1])
-        sample = vectors[spread(len(vectors), count)].astype(np.float32)
+        sample = vectors[spread(len(vectors), sample_size(vectors.shape[1]))].astype(np.float32)
         mean = sample.mean(axis=0)
-        variances, components = _principal_components(sample - mean)
+        variances, components = principal_components(sample - mean)
         lost = np.cumsum(variances[::-1] ** 2)[::-1]
         needed = max(FEWEST_COMPONENTS, int((lost > LOST_SPREAD**2 * lost[0]).sum()))
         width = min(len(variances), -(-needed // COMPONENT_STEP) * COMPONENT_STEP)
@@ -44,9 +43,19 @@ class Projection:
     def queries(self, images: Floats) -> Floats:
         return products(images, self.axes)
 
+    def shared(self, images: Floats) -> Floats:
+        """The term of each image's products that is the same for every row."""
+        shared: Floats = products(self.mean[None], images)[0]
+        return shared
 
-def _principal_components(centred: Floats) -> tuple[Floats, Floats]:
-    """Variances and their directions as columns, greatest first."""
+
+def sample_size(dimension: int) -> int:
+    """How many images to estimate a covariance from."""
+    return max(FEWEST_SAMPLE_ROWS, SAMPLE_VALUES // max(dimension, 512))
+
+
+def principal_components(centred: Floats) -> tuple[Floats, Floats]:
+    """Sums of squares and their directions as columns, greatest first."""
     dimension = centred.shape[1]
     span = np.eye(dimension, min(dimension, MOST_COMPONENTS), dtype=np.float32)
     if dimension > MOST_COMPONENTS:

@@ -33,8 +33,8 @@ def publish(
     """
     generation = old.generation + 1 if old else 1
     # The token keeps a rebuilt pack from being mistaken for one that a reader holds.
-    stem = f"{generation:06}-{secrets.token_hex(4)}"
-    segment = ColumnWriter(folder / f"{stem}.segment")
+    stamp = f"{generation:06}-{secrets.token_hex(4)}"
+    segment = ColumnWriter(folder / f"{stamp}.segment")
     rows = sum(_append(segment, points) for points in fresh)
 
     names, masked, basis = [], [], None
@@ -54,7 +54,13 @@ def publish(
     if basis is None:
         return False
 
-    listing = {"generation": generation, "basis": basis.name, "segments": names, "masked": masked}
+    listing = {
+        "generation": generation,
+        "stamp": stamp,
+        "basis": basis.name,
+        "segments": names,
+        "masked": masked,
+    }
     write_atomically(folder / CURRENT, json.dumps(listing).encode())
     for entry in folder.iterdir():
         if entry.is_dir() and entry.name not in {basis.name, *names}:
@@ -73,10 +79,13 @@ def _segments_to_keep(pack: Pack, live: Mask, new_rows: int) -> int:
 
 
 def _append(segment: ColumnWriter, points: Points) -> int:
-    firsts = np.flatnonzero(np.append(True, points.words[1:] != points.words[:-1]))
+    firsts = points.word_starts()
+    # Doubles add float16 values exactly, so equal sets of images get equal means.
+    means = [word.mean(axis=0, dtype=np.float64) for word in np.split(points.vectors, firsts[1:])]
     segment.append(
         sizes=np.diff(firsts, append=len(points)),
         concreteness=points.concreteness[firsts],
+        means=np.array(means, np.float32),
         vectors=points.vectors,
         ids=points.ids,
         hashes=points.hashes,

@@ -17,6 +17,7 @@ class Segment:
         # One entry a word.
         self.sizes: Ints = columns["sizes"]
         self.concreteness: Doubles = columns["concreteness"]
+        self.means: Floats = columns["means"]
         self.centroids: Floats = columns["centroids"]
         self.priors: Floats = columns["priors"]
         self.offsets = offsets_of(self.sizes)

@@ -1,6 +1,6 @@
 """The default search: Qdrant finds each image's neighbours, and a kernel turns them into words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,49 +9,52 @@ from engine.kernels.avgmax import byte_panel
 from engine.kernels.jit import kernel
 from engine.kernels.products import dot, products
 from engine.pack.pack import Pack
+from engine.search.scoring import Query
 from engine.store.base import Hits
 
 Nearest = Callable[[Floats, int], Hits]
 
-# A word's hits are shared among its images, within these bounds for each.
-HITS_PER_WORD, FEWEST_HITS, MOST_HITS = 2048, 16, 256
+# A word with fewer images than this gets more hits for each.
+FEW_IMAGES, MOST_HITS = 16, 256
+# A hit also vouches for the near misses around it, so what it adds to the fill counts severalfold.
+HIT_WEIGHT = 3.0
 # A reply with fewer distinct images than this is asked for again, wider.
 FEWEST_DISTINCT, WIDENING, WIDEST = 8, 4, 4096
-SHORTLIST, SHORTLIST_PER_RESULT = 2000, 20
 OFFSET_SAMPLE_WORDS = 48
 
 
-def propose(
-    pack: Pack, nearest: Nearest, images: Floats, projected: Floats, candidates: Ints, k: int
-) -> Ints:
-    """The candidates most worth scoring, in slot order."""
+def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
+    """For each candidate, a guess at its score from Qdrant's hits and the fill."""
+    pack = query.pack
     slope = np.float32(pack.basis.fill.slope)
-    centroids, priors = pack.centroids, pack.priors
-    sample = candidates[:: max(1, len(candidates) // OFFSET_SAMPLE_WORDS)]
-    best = pack.estimate(byte_panel(projected, np.arange(len(images) + 1)), sample)
-    filled = slope * products(centroids[sample], projected) + priors[sample, None]
-    # Qdrant's scores are whole cosines, so the offsets take back what the projection leaves out.
-    offsets = (best - filled).mean(axis=0) + products(images, pack.basis.projection.mean[None])[
-        :, 0
-    ]
+    rough = slope * query.rough_likeness + pack.priors
+    images, slots, scores = map(np.concatenate, zip(*_hits(pack, nearest, query), strict=True))
+    if query.greatest:
+        # A word with a hit is known to be better than any that the fill guesses at.
+        rough += scores.min(initial=0) - rough.max()
+        np.maximum.at(rough, slots, scores)
+    else:
+        sloped = slope * query.projected
+        offsets = _offsets(pack, query, sloped, candidates)
+        _add_hits(rough, images, slots, scores, sloped, offsets, pack.centroids, pack.priors)
+    return query.guesses(rough)[candidates]
 
-    estimates = slope * products(centroids, projected.mean(axis=0)[None])[:, 0] + priors
-    limit = int(np.clip(HITS_PER_WORD // len(images), FEWEST_HITS, MOST_HITS))
-    pending = np.arange(len(images))
+
+def _hits(pack: Pack, nearest: Nearest, query: Query) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """The probe, the word's slot and the product of each hit. A probe's hits come best first."""
+    probes = query.probes
+    # Qdrant quantises a query on the scale of the stored vectors, which are unit.
+    lengths = np.sqrt(np.einsum("ij,ij->i", probes, probes)).clip(min=1e-12)
+    limit = min(MOST_HITS, query.hits_per_image * max(1, FEW_IMAGES // len(probes)))
+    pending = np.arange(len(probes))
     while len(pending):
-        hits = nearest(images[pending], limit)
+        hits = nearest(probes[pending] / lengths[pending, None], limit)
         crowded = _crowded(hits, limit) & (limit * WIDENING <= WIDEST)
-        slots = pack.slots_of_points(hits.ids)
-        _add_hits(
-            estimates, slots, hits.scores, hits.offsets, np.where(crowded, -1, pending),
-            slope * projected, offsets, centroids, priors,
-        )  # fmt: skip
+        counts, slots = np.diff(hits.offsets), pack.slots_of_points(hits.ids)
+        kept = np.repeat(~crowded, counts) & (slots >= 0)
+        images = np.repeat(pending, counts)[kept]
+        yield images, slots[kept], hits.scores[kept] * lengths[images]
         pending, limit = pending[crowded], limit * WIDENING
-
-    count = max(SHORTLIST, SHORTLIST_PER_RESULT * k)
-    if count >= len(candidates):
-        return candidates
-    return candidates[np.sort(np.argpartition(-estimates[candidates], count)[:count])]
 
 
 def _crowded(hits: Hits, limit: int) -> Mask:
@@ -62,26 +65,32 @@ def _crowded(hits: Hits, limit: int) -> Mask:
     return crowded
 
 
+def _offsets(pack: Pack, query: Query, sloped: Floats, candidates: Ints) -> Floats:
+    """What the fill lacks for each probe, on average over a sample of words."""
+    sample = candidates[:: max(1, len(candidates) // OFFSET_SAMPLE_WORDS)]
+    best = pack.estimate(byte_panel(query.projected, np.arange(len(sloped) + 1)), sample)
+    filled = products(pack.centroids[sample], sloped) + pack.priors[sample, None]
+    # Qdrant's scores are whole products, so the offsets take back the part shared by all words.
+    offsets: Floats = (best - filled).mean(axis=0) + pack.basis.projection.shared(query.probes)
+    return offsets
+
+
 @kernel
 def _add_hits(
     estimates: Floats,
+    images: Ints,
     slots: Ints,
     scores: Floats,
-    bounds: Ints,
-    images: Ints,
     sloped: Floats,
     offsets: Floats,
     centroids: Floats,
     priors: Floats,
 ) -> None:
-    """Replace the fill by the best hit, wherever an image has one in a word."""
+    """Add what an image's best hit in a word has over the fill."""
     last_seen_by = np.full(len(estimates), -1)
-    for reply, image in enumerate(images):
-        if image < 0:
-            continue
-        for hit in range(bounds[reply], bounds[reply + 1]):
-            slot = slots[hit]
-            if slot >= 0 and last_seen_by[slot] != image:
-                last_seen_by[slot] = image
-                fill = dot(sloped[image], centroids[slot]) + priors[slot] + offsets[image]
-                estimates[slot] += (scores[hit] - fill) / len(offsets)
+    for hit in range(len(slots)):
+        image, slot = images[hit], slots[hit]
+        if last_seen_by[slot] != image:
+            last_seen_by[slot] = image
+            fill = dot(sloped[image], centroids[slot]) + priors[slot] + offsets[image]
+            estimates[slot] += HIT_WEIGHT * max(0.0, scores[hit] - fill) / len(offsets)

@@ -14,12 +14,9 @@ class Search(StrEnum):
 
 
 class Method(StrEnum):
+    CALIBRATED = "calibrated"
     AVGMAX = "avgmax"
-
-
-class Candidates(StrEnum):
-    DICTIONARY = "dictionary"
-    ALL = "all"
+    MAXMAX = "maxmax"
 
 
 def choose(kind: type[Choice], value: str) -> Choice:

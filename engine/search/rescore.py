@@ -5,18 +5,31 @@ and rescoring goes on until no other is within that error of mattering.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Mask
 
 # Scores this close are ties: it is the noise of a float32 sum.
 TIE = 1e-6
 # An estimate is trusted to within this many deviations of the errors seen.
 DEVIATIONS = 4.0
 FEWEST_RESCORED = 24
-# Ranks are exact down to here. Deeper ones move MRR by less than 0.001 however they fall.
-EXACT_RANKS = 1000
+# Ranks are exact down to here. Deeper ones may rest on estimates.
+EXACT_RANKS = 20
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How many candidates beat a gold slot; how many tie with it, itself included; and how many of
+    those are gold."""
+
+    slot: int
+    better: int
+    tied: int
+    tied_gold: int
+    estimated: bool
 
 
 class Rescorer:
@@ -30,50 +43,59 @@ class Rescorer:
         self._scores = np.empty(len(slots), np.float32)
         self._known = np.zeros(len(slots), bool)
 
+    def leaders(self, k: int) -> Ints:
+        """The positions of the best `k` estimates."""
+        return _least(-self._estimates, k)
+
     def best(self, k: int) -> tuple[Ints, Floats]:
         """The best `k` slots, and any that tie with the last, in no order."""
         if not len(self.slots):
             return self.slots, self._scores
-        self._rescore(_least(-self._estimates, max(self._first_batch, 2 * k)))
+        self._rescore(self.leaders(max(self._first_batch, 2 * k)))
         while True:
             known = np.flatnonzero(self._known)
             bar = np.sort(self._scores[known])[-k:][0]
-            shift, doubt = self._errors()
+            shift, doubt = self._errors(self._known)
             rivals = np.flatnonzero((self._estimates >= bar - shift - doubt) & ~self._known)
             if not len(rivals):
                 best = known[self._scores[known] >= bar]
                 return self.slots[best], self._scores[best]
             self._rescore(rivals[_least(-self._estimates[rivals], len(known))])
 
-    def standing(self, gold: Ints) -> tuple[int, int, int] | None:
-        """How many candidates beat the best of `gold`, how many tie with it, and how many of those
-        are gold. None if the search proposed no gold slot."""
+    def standing(self, gold: Ints) -> Standing | None:
+        """Where the best of the `gold` slots stands. None if the search proposed none of them."""
         golden = np.flatnonzero(np.isin(self.slots, gold))
         if not len(golden):
             return None
         self._rescore(golden)
-        bar = self._scores[golden].max()
-        shift, _ = self._errors()
-        self._rescore(_least(np.abs(self._estimates + shift - bar), self._first_batch))
-        while True:
-            shift, doubt = self._errors()
+        best = golden[self._scores[golden].argmax()]
+        bar, shift = self._scores[best], self._errors(self._known)[0]
+        # Errors grow with the score, so they are judged from the candidates around the gold word.
+        around = np.zeros(len(self.slots), bool)
+        batch = _least(np.abs(self._estimates + shift - bar), self._first_batch)
+        while len(batch):
+            self._rescore(batch)
+            around[batch] = True
+            shift, doubt = self._errors(around)
             gaps = self._estimates + shift - bar
             rivals = np.flatnonzero((np.abs(gaps) <= doubt) & ~self._known)
-            if not len(rivals) or np.count_nonzero(gaps > doubt) >= EXACT_RANKS:
+            if np.count_nonzero(gaps > doubt) >= EXACT_RANKS:
                 break
-            self._rescore(rivals[_least(np.abs(gaps[rivals]), int(self._known.sum()))])
+            batch = rivals[_least(np.abs(gaps[rivals]), int(around.sum()))]
         gaps[self._known] = self._scores[self._known] - bar
         tied = np.abs(gaps) <= TIE
-        return int((gaps > TIE).sum()), int(tied.sum()), int(tied[golden].sum())
+        counts = (int((gaps > TIE).sum()), int(tied.sum()), int(tied[golden].sum()))
+        return Standing(int(self.slots[best]), *counts, estimated=len(rivals) > 0)
 
     def _rescore(self, positions: Ints) -> None:
         positions = positions[~self._known[positions]]
-        self._scores[positions] = self._exact(self.slots[positions])
-        self._known[positions] = True
+        if len(positions):
+            self._scores[positions] = self._exact(self.slots[positions])
+            self._known[positions] = True
 
-    def _errors(self) -> tuple[float, float]:
+    def _errors(self, among: Mask) -> tuple[float, float]:
         """What to add to an estimate, and how far off it may still be."""
-        errors = self._scores[self._known] - self._estimates[self._known]
+        errors = self._scores[among] - self._estimates[among]
         shift = float(errors.mean())
         return shift, DEVIATIONS * float(errors.std()) + TIE
 

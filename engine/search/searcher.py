@@ -1,4 +1,4 @@
-"""From queries to rescorers, by either search, and from a rescorer to a ranking."""
+"""From queries to rescorers, by either search."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,25 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints, offsets_of
-from engine.kernels.avgmax import byte_panel, float_panel
+from engine.kernels.avgmax import byte_panel
 from engine.pack.pack import Pack
-from engine.search.neighbours import propose
+from engine.search.neighbours import promise
 from engine.search.options import Search
 from engine.search.rescore import Rescorer
+from engine.search.scoring import Query
 from engine.store.base import Hits
 from engine.store.lease import Lease
 from engine.vocabulary import Vocabulary
 from index_config.errors import IndexBusyError
 
 # Queries scanned together share one pass over the pack, and fill the tile.
-IMAGES_PER_SCAN = 256
+IMAGES_PER_SCAN, QUERIES_PER_SCAN = 256, 32
+SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 # Multiplications that cost no more than the calls around them.
-FREE_PRODUCTS = 20_000_000
+FREE_PRODUCTS = 10_000_000
 
 
 @dataclass(frozen=True)
 class Proposal:
-    images: Floats
+    query: Query
     search: Search
     rescorer: Rescorer
 
@@ -42,57 +44,55 @@ class Searcher:
     def pack(self) -> Pack:
         return self.target.pack
 
-    def proposals(self, queries: Iterable[Floats], search: Search, k: int) -> Iterator[Proposal]:
-        """One for each query, which is a set of unit images, good for its best `k` at least."""
-        batch: list[Floats] = []
-        for images in queries:
+    def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
+        """One for each query, good for its best `k` at least."""
+        batch: list[Query] = []
+        for query in queries:
             if search == Search.NEIGHBOURS:
                 try:
-                    yield self._neighbours(images, k)
+                    yield self._neighbours(query, k)
                     continue
                 except IndexBusyError:
                     search = Search.SCAN
-            batch.append(images)
-            if sum(map(len, batch)) >= IMAGES_PER_SCAN:
-                yield from self._scan(batch)
+            batch.append(query)
+            images = sum(len(each.probes) for each in batch)
+            if images >= IMAGES_PER_SCAN or len(batch) == QUERIES_PER_SCAN:
+                yield from self._estimate(batch, self.candidates, Search.SCAN)
                 batch = []
         if batch:
-            yield from self._scan(batch)
+            yield from self._estimate(batch, self.candidates, Search.SCAN)
 
-    def ranking(self, proposal: Proposal, k: int) -> list[tuple[int, float]]:
-        """The best `k` slots with their AvgMax. Ties go to the word more alike on the whole."""
-        slots, scores = proposal.rescorer.best(k)
-        likeness = np.zeros(len(slots))
-        _, groups, counts = np.unique(scores, return_inverse=True, return_counts=True)
-        if (tied := counts[groups] > 1).any():
-            centre = float_panel(proposal.images.mean(axis=0)[None], offsets_of([1]))
-            likeness[tied] = self.pack.mean_products(centre, slots[tied])
-        words = [self.pack.words[slot] for slot in slots.tolist()]
-        order = sorted(
-            zip((-scores).tolist(), -likeness.round(6), words, slots.tolist(), strict=True)
-        )
-        # Rounding to float16 can take a cosine just past one.
-        return [(slot, min(1.0, max(-1.0, -negated))) for negated, _, _, slot in order[:k]]
+    def exhaustive(self, query: Query) -> Proposal:
+        """A proposal that estimates nothing."""
+        scores = np.empty(len(self.pack.live), np.float32)
+        scores[self.candidates] = query.exact(self.candidates)
+        rescorer = Rescorer(self.candidates, scores[self.candidates], scores.take, len(scores))
+        return Proposal(query, Search.SCAN, rescorer)
 
-    def _neighbours(self, images: Floats, k: int) -> Proposal:
-        projected = self.pack.basis.projection.queries(images)
-        slots = self.candidates
-        if len(slots):
-            slots = propose(self.pack, self._nearest, images, projected, slots, k)
-        estimates = self.pack.estimate(byte_panel(projected, offsets_of([len(images)])), slots)
-        return Proposal(images, Search.NEIGHBOURS, self._rescorer(images, slots, estimates[:, 0]))
+    def _neighbours(self, query: Query, k: int) -> Proposal:
+        candidates = self.candidates
+        guesses = promise(self._nearest, query, candidates) if len(candidates) else np.empty(0)
+        count = max(SHORTLIST, SHORTLIST_PER_RESULT * k)
+        while count < len(candidates):
+            chosen = np.sort(np.argpartition(-guesses, count)[:count])
+            proposal = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS))
+            # A leader from the doubtful half of the shortlist hints at others beyond it.
+            if guesses[chosen[proposal.rescorer.leaders(k)]].min() >= np.median(guesses[chosen]):
+                return proposal
+            count *= LENGTHENING
+        return next(self._estimate([query], candidates, Search.NEIGHBOURS))
 
-    def _nearest(self, images: Floats, limit: int) -> Hits:
-        return self.lease.search(images, limit, self.min_concreteness)
+    def _nearest(self, vectors: Floats, limit: int) -> Hits:
+        return self.lease.search(vectors, limit, self.min_concreteness)
 
-    def _scan(self, queries: Sequence[Floats]) -> Iterator[Proposal]:
-        projected = self.pack.basis.projection.queries(np.concatenate(queries))
-        panel = byte_panel(projected, offsets_of([len(images) for images in queries]))
-        estimates = np.ascontiguousarray(self.pack.estimate(panel, self.candidates).T)
-        for images, row in zip(queries, estimates, strict=True):
-            yield Proposal(images, Search.SCAN, self._rescorer(images, self.candidates, row))
-
-    def _rescorer(self, images: Floats, slots: Ints, estimates: Floats) -> Rescorer:
-        panel = float_panel(images, offsets_of([len(images)]))
-        free = int(FREE_PRODUCTS / (panel.cells.size * self.pack.mean_size))
-        return Rescorer(slots, estimates, lambda some: self.pack.exact(panel, some)[:, 0], free)
+    def _estimate(
+        self, queries: Sequence[Query], slots: Ints, search: Search
+    ) -> Iterator[Proposal]:
+        groups = [np.diff(query.bounds) for query in queries]
+        projected = np.concatenate([query.projected for query in queries])
+        coded = self.pack.estimate(byte_panel(projected, offsets_of(np.concatenate(groups))), slots)
+        columns = np.split(coded, offsets_of([len(each) for each in groups])[1:-1], axis=1)
+        for query, own in zip(queries, columns, strict=True):
+            free = int(FREE_PRODUCTS / (query.panel.cells.size * self.pack.mean_size))
+            rescorer = Rescorer(slots, query.estimates(own, slots), query.exact, free)
+            yield Proposal(query, search, rescorer)

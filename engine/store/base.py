@@ -17,6 +17,10 @@ def texts(values: Sequence[str]) -> Texts:
     return np.array(values, dtype=object)
 
 
+def hash_list(hashes: Bytes) -> list[bytes]:
+    return [row.tobytes() for row in hashes]
+
+
 @dataclass(frozen=True)
 class Points:
     """(word, image) pairs as columns. Vectors have unit length."""
@@ -44,6 +48,10 @@ class Points:
         """The points in order of word and rank, and the offsets of each word."""
         _, word_numbers, sizes = np.unique(self.words, return_inverse=True, return_counts=True)
         return self[np.lexsort((self.ids, self.ranks, word_numbers))], offsets_of(sizes)
+
+    def word_starts(self) -> Ints:
+        """The first row of each word, for points that are in word order."""
+        return np.flatnonzero(np.append(True, self.words[1:] != self.words[:-1]))
 
     def _columns(self) -> list[NDArray[Any]]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -8,13 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Ints, PointIds
+from engine.arrays import Ints
 from engine.concreteness import Rater
 from engine.pack.pack import open_pack
 from engine.pack.publish import publish
 from engine.progress import Progress
-from engine.store.base import Points
+from engine.store.base import Points, hash_list
 from engine.store.owner import OwnedCollection
+from engine.store.sentences import Sentences
 from engine.write.journal import Journal
 from index_config.layout import Layout
 
@@ -33,6 +34,7 @@ class LanguageWriter:
         self._interrupted = self._paths.journal.exists()
         self._journal = Journal(self._paths.journal)
         self._collection = OwnedCollection(self._paths.collection, dimension)
+        self._sentences = Sentences(self._paths.sentences)
         self._dropped = False
 
     def add(self, points: Points) -> int:
@@ -45,9 +47,13 @@ class LanguageWriter:
             self._collection.upsert(self._rated(*points.by_word()))
         return len(points)
 
-    def delete(self, ids: PointIds, words: Sequence[str]) -> None:
-        self._journal.note(words)
-        self._collection.delete(ids)
+    def add_sentences(self, rows: Sequence[tuple[str, bytes, str]]) -> None:
+        self._sentences.add(rows)
+
+    def delete(self, points: Points) -> None:
+        self._journal.note(points.words)
+        self._collection.delete(points.ids)
+        self._sentences.discard(zip(points.words, hash_list(points.hashes), strict=True))
 
     def drop(self) -> None:
         """Remove the whole language on exit."""
@@ -60,6 +66,7 @@ class LanguageWriter:
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
         try:
+            self._sentences.close()
             if kind is None:
                 self._commit()
         finally:
@@ -100,5 +107,6 @@ class LanguageWriter:
         self._progress("Packing words", len(words), len(words))
 
     def _rated(self, points: Points, offsets: Ints) -> Points:
-        ratings = self._rater.rate(points.vectors.astype(np.float32), offsets)
+        words = points.words[offsets[:-1]].tolist()
+        ratings = self._rater.rate(points.vectors.astype(np.float32), offsets, words)
         return replace(points, concreteness=np.repeat(ratings, np.diff(offsets)))

@@ -9,6 +9,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.pack.pack import open_pack
 from engine.results import Removal
+from engine.store.base import hash_list
 from engine.vocabulary import Vocabulary
 from engine.write.writer import Writer
 from index_config.errors import InputError
@@ -45,7 +46,7 @@ def remove_language(writer: Writer, language: Vocabulary) -> Removal:
     pack = language.pack
     with writer.language(language.language) as changes:
         changes.drop()
-    _forget_unused(writer, (row.tobytes() for part in pack.segments for row in part.hashes))
+    _forget_unused(writer, (image for part in pack.segments for image in hash_list(part.hashes)))
     return Removal(language.language, len(pack.slots), pack.images)
 
 
@@ -74,9 +75,11 @@ def _remove_points(
     words_gone = 0
     with writer.language(language.language) as changes:
         for points in language.pack.points(slots):
-            chosen = np.array([images is None or row.tobytes() in images for row in points.hashes])
-            changes.delete(points.ids[chosen], points.words[chosen].tolist())
-            removed += [row.tobytes() for row in points.hashes[chosen]]
+            chosen = np.array(
+                [images is None or each in images for each in hash_list(points.hashes)]
+            )
+            changes.delete(points[chosen])
+            removed += hash_list(points.hashes[chosen])
             words_gone += len(set(points.words) - set(points.words[~chosen]))
     _forget_unused(writer, removed)
     return Removal(language.language, words_gone, len(removed))
@@ -84,7 +87,7 @@ def _remove_points(
 
 def _forget_unused(writer: Writer, images: Iterable[bytes]) -> None:
     """Drop the thumbnails of those images that no word has any more."""
-    if not writer.layout.pictures.exists():
+    if not writer.pictures.exists():
         return
     unused = set(images)
     for code in writer.layout.language_codes():

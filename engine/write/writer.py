@@ -3,16 +3,19 @@
 import io
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from engine.arrays import Floats
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
+from engine.concreteness.trained import TrainedRater
 from engine.embed import Embedder, load_embedder
 from engine.pack.pack import open_pack
 from engine.progress import Progress
 from engine.store.pictures import Pictures
+from engine.write.journal import Journal
 from engine.write.language import LanguageWriter
 from index_config.errors import IndexBusyError, InputError, ModelError
 from index_config.layout import Layout, write_atomically
@@ -61,7 +64,23 @@ class Writer:
         rater: Rater = DispersionRater()
         if self.manifest.concreteness == PromptRater.source:
             rater = PromptRater(np.load(self.layout.prompts))
+        elif self.manifest.concreteness == TrainedRater.source:
+            rater = TrainedRater.read(self.layout.concreteness_model, code)
         return LanguageWriter(self.layout, code, self.manifest.dimension, rater, self.progress)
+
+    def adopt(self, rater: TrainedRater) -> None:
+        """Make this the index's rater, and rate every word again."""
+        assert self.manifest
+        codes = self.layout.language_codes()
+        # Noted first, so that no word keeps an old rating even if this is interrupted.
+        for paths in map(self.layout.language, codes):
+            if pack := open_pack(paths.pack):
+                Journal(paths.journal).note(pack.slots)
+        write_atomically(self.layout.concreteness_model, rater.to_bytes())
+        self.manifest = replace(self.manifest, concreteness=rater.source)
+        write_manifest(self.layout, self.manifest)
+        for code in codes:
+            self.repair(code)
 
     def repair(self, code: str) -> None:
         """Finish a language's interrupted write, or rebuild its pack, if either is needed."""

@@ -1,0 +1,31 @@
+"""One language's sentences that contain a word, from the pages that its images were found on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from engine.store.database import Database
+
+ROWS_PER_READ = 10_000
+
+
+class Sentences(Database):
+    schema = (
+        "CREATE TABLE IF NOT EXISTS sentences (word TEXT NOT NULL, hash BLOB NOT NULL, "
+        "text TEXT NOT NULL, UNIQUE (word, hash))"
+    )
+
+    def add(self, rows: Sequence[tuple[str, bytes, str]]) -> None:
+        """Store (word, image hash, sentences) triples."""
+        self._insert("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?)", rows)
+
+    def discard(self, pairs: Iterable[tuple[str, bytes]]) -> None:
+        self._delete("DELETE FROM sentences WHERE word = ? AND hash = ?", pairs)
+
+    def passages(self) -> Iterator[tuple[str, str]]:
+        """Each stored text, and the word that it is about."""
+        query, last = (
+            "SELECT rowid, text, word FROM sentences WHERE rowid > ? ORDER BY rowid LIMIT ?",
+            0,
+        )
+        while rows := self._select(query, last, ROWS_PER_READ):
+            last = rows[-1][0]
+            yield from ((text, word) for _, text, word in rows)
