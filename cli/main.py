@@ -14,6 +14,7 @@ from cli.commands import (
     export,
     info,
     ingest,
+    lexicon,
     remove,
     reverse,
     translate,
@@ -32,6 +33,7 @@ app.command("demo")(demo.demo)
 app.command("translate")(translate.translate)
 app.command("reverse")(reverse.reverse)
 app.command("eval")(evaluate.evaluate)
+app.command("lexicon")(lexicon.lexicon)
 app.command("info")(info.info)
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(concreteness.app, name="concreteness")

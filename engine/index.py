@@ -4,34 +4,45 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
-from engine import lookup
+from engine import evidence, lookup
+from engine.concreteness.trained import Features
 from engine.embed import Embedder, load_embedder
-from engine.evaluation.evaluate import Evaluation, evaluate
-from engine.files.dictionary import Dictionary, read_dictionary
+from engine.evaluation.protocol import Breakdown, Metric
+from engine.evaluation.protocol import Protocol as EvaluationProtocol
+from engine.evaluation.results import Evaluation, Report
+from engine.evaluation.study import Study
+from engine.export import lexicon
+from engine.files.dictionary import Dictionary
+from engine.files.rows import DEFAULT_ENCODING
 from engine.progress import Progress, silent
 from engine.results import (
+    ConcretenessTraining,
     Entry,
     IndexInfo,
     LanguageInfo,
+    LexiconEntry,
     Lookup,
+    Match,
     Removal,
     ReverseLookup,
     StoredImage,
 )
-from engine.search.options import Candidates, Method, Search, check_limits, choose
+from engine.search.options import Method, Search, check_limits, choose
 from engine.snapshots import Snapshots
 from engine.store.pictures import Pictures
+from engine.store.sentences import Sentences
 from engine.write import removal
 from engine.write.writer import Writer, writing
 from index_config.errors import InputError, UnknownWordError
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE, Layout
 from index_config.manifest import Manifest, read_manifest
+from index_config.words import folded
 
 File = str | os.PathLike[str]
 Summary = TypeVar("Summary", covariant=True)
@@ -77,7 +88,7 @@ class Index:
         target: str = "en",
         *,
         k: int = 10,
-        method: str = Method.AVGMAX,
+        method: str = Method.CALIBRATED,
         search: str = Search.NEIGHBOURS,
         min_concreteness: float | None = None,
     ) -> Lookup:
@@ -102,16 +113,19 @@ class Index:
         target: str = "en",
         *,
         k: int = 10,
-        method: str = Method.AVGMAX,
+        method: str = Method.CALIBRATED,
         search: str = Search.SCAN,
         min_concreteness: float | None = None,
+        progress: Progress = silent,
     ) -> Iterator[Lookup | UnknownWordError]:
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
         check_limits(k, min_concreteness)
         foreign, native = map(self._snapshots.language, (source, target))
         searcher = self._snapshots.searcher(native, min_concreteness)
-        how = choose(Method, method), choose(Search, search)
-        return lookup.translate(words, foreign, searcher, *how, k, self._manifest().concreteness)
+        method, search = choose(Method, method), choose(Search, search)
+        scoring = self._snapshots.scoring(method, foreign, searcher, progress)
+        rated_by = self._manifest().concreteness
+        return lookup.translate(words, foreign, searcher, method, scoring, search, k, rated_by)
 
     def reverse(
         self,
@@ -136,19 +150,88 @@ class Index:
         source: str,
         target: str = "en",
         *,
-        method: str = Method.AVGMAX,
-        search: str = Search.SCAN,
-        candidates: str = Candidates.DICTIONARY,
+        method: str = Method.CALIBRATED,
         progress: Progress = silent,
+        **protocol: Any,
     ) -> Evaluation:
-        """Accuracy against a gold dictionary. Use `read_dictionary` to swap or decode a file."""
-        foreign, native = map(self._snapshots.language, (source, target))
-        if not isinstance(dictionary, Dictionary):
-            dictionary = read_dictionary(Path(dictionary), (foreign.language, native.language))
-        how = choose(Method, method), choose(Search, search), choose(Candidates, candidates)
-        return evaluate(
-            dictionary, foreign, native, self._snapshots.searcher(native), *how, progress
+        """Accuracy against a gold dictionary. `protocol` takes the fields of `Protocol`."""
+        report = self.report(
+            {source: dictionary}, target, methods=[method], progress=progress, **protocol
         )
+        return report.evaluations[0]
+
+    def report(
+        self,
+        dictionaries: Mapping[str, File | Dictionary],
+        target: str = "en",
+        *,
+        methods: Sequence[str] = (Method.CALIBRATED, Method.AVGMAX),
+        by: Iterable[str] = (),
+        groups: Mapping[str, Collection[str]] | None = None,
+        tags: Mapping[str, str] | None = None,
+        progress: Progress = silent,
+        **protocol: Any,
+    ) -> Report:
+        """As `eval`, for each language's dictionary and each method, with breakdowns and means."""
+        study = Study(
+            self._snapshots,
+            self._snapshots.language(target),
+            [choose(Method, method) for method in dict.fromkeys(methods)],
+            EvaluationProtocol(**protocol),
+            {choose(Breakdown, kind) for kind in by},
+            {folded(word): tag for word, tag in (tags or {}).items()},
+            progress,
+        )
+        return study.report(dictionaries, groups or {}, self._manifest())
+
+    def write_html(self, report: Report, path: File, metric: str = Metric.TOP10) -> None:
+        """Write a report as one page, with plots of `metric` and this index's pictures."""
+        from engine.export.html import write_html
+
+        with closing(Pictures(self._layout.pictures)) as pictures:
+            write_html(report, Path(path), choose(Metric, metric), self._snapshots, pictures)
+
+    def page_sentences(self, lang: str) -> Iterator[tuple[str, str]]:
+        """Sentences kept from `page_text`, each with the word it contains: for `majority_tags`."""
+        code = self._snapshots.language(lang).language
+        with closing(Sentences(self._layout.language(code).sentences)) as sentences:
+            yield from sentences.passages()
+
+    def lexicon(
+        self,
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 5,
+        min_confidence: float = 0,
+        most_concrete: float = 1,
+        progress: Progress = silent,
+        **lookup_options: Any,
+    ) -> Iterator[LexiconEntry]:
+        """Every word's best `k` translations. Other options are those of `translate_many`."""
+        words = lexicon.headwords(self._snapshots.language(source), most_concrete)
+        lookups = self.translate_many(
+            words, source, target, k=k, progress=progress, **lookup_options
+        )
+        return lexicon.entries(lookups, len(words), min_confidence, progress)
+
+    def train_concreteness(
+        self,
+        ratings: File,
+        lang: str = "en",
+        *,
+        word_vectors: File | None = None,
+        features: str = Features.IMAGES,
+        encoding: str = DEFAULT_ENCODING,
+        progress: Progress = silent,
+    ) -> ConcretenessTraining:
+        """Learn concreteness from human ratings of `lang`, and rate every language with it."""
+        from engine.write.rerating import train_concreteness
+
+        files = Path(ratings), Path(word_vectors) if word_vectors else None
+        with self._changing(progress) as writer:
+            rated = self._snapshots.language(lang)
+            return train_concreteness(writer, rated, *files, choose(Features, features), encoding)
 
     def info(self) -> IndexInfo:
         manifest = self._manifest()
@@ -174,7 +257,14 @@ class Index:
 
     def entries(self, word: str, lang: str) -> tuple[Entry, ...]:
         """The concreteness and the images of each indexed spelling that `word` matches."""
-        return lookup.entries(word, self._snapshots.language(lang), self._manifest().concreteness)
+        return evidence.entries(word, self._snapshots.language(lang), self._manifest().concreteness)
+
+    def matches(
+        self, word: str, translation: str, source: str, target: str = "en"
+    ) -> tuple[Match, ...]:
+        """Each image of `word` with its nearest image of `translation`. Their mean is AvgMax."""
+        foreign, native = map(self._snapshots.language, (source, target))
+        return evidence.matches(foreign, word, native, translation)
 
     def thumbnail(self, image: StoredImage) -> bytes | None:
         """A small JPEG, or None for an image that came as a vector."""
@@ -192,17 +282,17 @@ class Index:
         self, image: File, lang: str | None = None, word: str | None = None
     ) -> tuple[Removal, ...]:
         """Remove an image, given by file, origin or content hash, from one word or from all."""
-        with self._removing() as writer:
+        with self._changing() as writer:
             languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
             return removal.remove_image(writer, languages, os.fspath(image), word)
 
     def remove_words(self, words: Iterable[str], lang: str) -> Removal:
         """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
-        with self._removing() as writer:
+        with self._changing() as writer:
             return removal.remove_words(writer, self._snapshots.language(lang), words)
 
     def remove_language(self, lang: str) -> Removal:
-        with self._removing() as writer:
+        with self._changing() as writer:
             return removal.remove_language(writer, self._snapshots.language(lang))
 
     def close(self) -> None:
@@ -225,10 +315,10 @@ class Index:
         return self._embedders[model]
 
     @contextmanager
-    def _removing(self) -> Iterator[Writer]:
+    def _changing(self, progress: Progress = silent) -> Iterator[Writer]:
         self._manifest()
-        with writing(self._layout, silent, self._embedder) as writer:
-            # What to remove is read from the packs, so they must be up to date.
+        with writing(self._layout, progress, self._embedder) as writer:
+            # What to change is read from the packs, so they must be up to date.
             for code in self._layout.language_codes():
                 writer.repair(code)
             yield writer

@@ -1,4 +1,4 @@
-"""Lookups: translations of a word, words for a picture, and the evidence behind a word."""
+"""Lookups: the translations of a word, and the words for a picture."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from engine.embed import Embedder
-from engine.results import Entry, Lookup, PictureWord, ReverseLookup, StoredImage, Translation
+from engine.pack.pack import Pack
+from engine.results import Lookup, PictureWord, ReverseLookup, Translation
 from engine.search.options import Method, Search
-from engine.search.searcher import Searcher
+from engine.search.ranking import ranking
+from engine.search.scoring import Query, Scoring
+from engine.search.searcher import Proposal, Searcher
 from engine.store.pictures import Pictures
 from engine.vocabulary import Vocabulary
 from index_config.errors import UnknownWordError
@@ -22,6 +25,7 @@ def translate(
     source: Vocabulary,
     searcher: Searcher,
     method: Method,
+    scoring: Scoring,
     search: Search,
     k: int,
     concreteness_source: str,
@@ -34,7 +38,7 @@ def translate(
 
     pack = searcher.target.pack
     found, ahead = tee(map(find, words))
-    queries = (source.images(each[1]) for each in ahead if isinstance(each, tuple))
+    queries = (scoring(source.images(each[1])) for each in ahead if isinstance(each, tuple))
     proposals = searcher.proposals(queries, search, k)
     for each in found:
         if isinstance(each, UnknownWordError):
@@ -46,16 +50,38 @@ def translate(
             source=source.language,
             target=searcher.target.language,
             matched=tuple(source.pack.words[slot] for slot in slots),
-            images=len(proposal.images),
+            images=len(proposal.query.images),
             concreteness=source.concreteness(slots),
             concreteness_source=concreteness_source,
             method=method.value,
             search=proposal.search.value,
-            translations=tuple(
-                Translation(pack.words[slot], score, score, float(pack.concreteness[slot]))
-                for slot, score in searcher.ranking(proposal, k)
-            ),
+            translations=_translations(pack, proposal, method, k),
         )
+
+
+def _translations(
+    pack: Pack, proposal: Proposal, method: Method, k: int
+) -> tuple[Translation, ...]:
+    ranked, images = ranking(proposal, k), proposal.query.images
+    avgmaxes = [each.score for each in ranked]
+    if method != Method.AVGMAX:
+        slots = np.array([each.slot for each in ranked], np.int64)
+        avgmaxes = Query(pack, images).exact(slots).tolist()
+    return tuple(
+        Translation(
+            word=pack.words[each.slot],
+            score=each.score if method == Method.CALIBRATED else _cosine(each.score),
+            avgmax=_cosine(avgmax),
+            confidence=each.confidence,
+            concreteness=float(pack.concreteness[each.slot]),
+        )
+        for each, avgmax in zip(ranked, avgmaxes, strict=True)
+    )
+
+
+def _cosine(score: float) -> float:
+    """Rounding to float16 can take a cosine just past one."""
+    return min(1.0, max(-1.0, score))
 
 
 def reverse(
@@ -81,27 +107,10 @@ def reverse(
     words = []
     for searcher in searchers:
         language, pack = searcher.target.language, searcher.target.pack
-        (proposal,) = searcher.proposals([query], search, k)
+        (proposal,) = searcher.proposals([Query(pack, query)], search, k)
         words += [
-            PictureWord(pack.words[slot], language, score, float(pack.concreteness[slot]))
-            for slot, score in searcher.ranking(proposal, k)
+            PictureWord(each.word, language, each.score, each.concreteness)
+            for each in _translations(pack, proposal, Method.AVGMAX, k)
         ]
     words.sort(key=lambda word: -word.score)
     return ReverseLookup("" if isinstance(image, bytes) else os.fspath(image), tuple(words))
-
-
-def entries(word: str, vocabulary: Vocabulary, concreteness_source: str) -> tuple[Entry, ...]:
-    found = []
-    for slot in vocabulary.find(word):
-        (points,) = vocabulary.pack.points(np.array([slot]))
-        evidence = zip(points.hashes, points.origins, points.ranks.tolist(), strict=True)
-        found.append(
-            Entry(
-                word=points.words[0],
-                lang=vocabulary.language,
-                concreteness=float(points.concreteness[0]),
-                concreteness_source=concreteness_source,
-                images=tuple(StoredImage(key.tobytes().hex(), *rest) for key, *rest in evidence),
-            )
-        )
-    return tuple(found)

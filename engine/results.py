@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Translation:
+    """`score` is the method's. `confidence` orders words by how often they are right."""
+
     word: str
     score: float
     avgmax: float
+    confidence: float
     concreteness: float
 
 
@@ -87,3 +90,52 @@ class Removal:
     lang: str
     words: int
     images: int
+
+
+@dataclass(frozen=True)
+class Match:
+    """One of a word's images, and the most similar image of a candidate translation."""
+
+    image: StoredImage
+    nearest: StoredImage
+    cosine: float
+
+
+@dataclass(frozen=True)
+class LexiconEntry:
+    """`concreteness` is that of `word`."""
+
+    word: str
+    translation: str
+    rank: int
+    confidence: float
+    score: float
+    avgmax: float
+    concreteness: float
+
+
+@dataclass(frozen=True)
+class LexiconSummary:
+    """`phrases_left_out` counts entries with a space in them, which MUSE files cannot hold."""
+
+    file: str
+    format: str
+    words: int
+    entries: int
+    phrases_left_out: int
+
+
+@dataclass(frozen=True)
+class ConcretenessTraining:
+    """Spearman correlations with the ratings of `words`, each rated by a model that never saw it.
+
+    `by_features` has one for each input that was tried; `spearman` is that of `features`.
+    """
+
+    lang: str
+    features: str
+    words: int
+    spearman: float
+    dispersion_spearman: float
+    by_features: dict[str, float]
+    rated_languages: tuple[str, ...]

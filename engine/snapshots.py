@@ -1,7 +1,12 @@
 """A reader's view of an index: the latest published pack of each language, opened on demand."""
 
+import threading
+
 from engine.pack.pack import open_pack
-from engine.progress import silent
+from engine.progress import Progress, silent
+from engine.search.calibration import scoring_for
+from engine.search.options import Method
+from engine.search.scoring import Scoring
 from engine.search.searcher import Searcher
 from engine.store.lease import Lease
 from engine.vocabulary import Vocabulary
@@ -16,6 +21,8 @@ class Snapshots:
         self._layout = layout
         self._vocabularies: dict[str, Vocabulary] = {}
         self._leases: dict[str, Lease] = {}
+        self._calibrated: dict[tuple[str, str], tuple[tuple[str, str], Scoring]] = {}
+        self._calibrating = threading.Lock()
 
     def language(self, name: str) -> Vocabulary:
         """The language with this code or name, which must be indexed."""
@@ -44,10 +51,32 @@ class Snapshots:
         lease = self._leases.setdefault(code, Lease(self._layout.language(code), pack.dimension))
         return Searcher(target, lease, pack.candidates(min_concreteness), min_concreteness)
 
+    def scoring(
+        self, method: Method, source: Vocabulary, searcher: Searcher, progress: Progress
+    ) -> Scoring:
+        # Statistics are kept only for whole languages, not for an evaluation's subsets of them.
+        whole = all(
+            self._vocabularies.get(side.language) is side for side in (source, searcher.target)
+        )
+        if method != Method.CALIBRATED or not whole:
+            return scoring_for(method, source.pack, searcher, None, progress)
+        pair = source.language, searcher.target.language
+        stamps = source.pack.stamp, searcher.pack.stamp
+        # Threads that ask together wait for one fit.
+        with self._calibrating:
+            if pair not in self._calibrated or self._calibrated[pair][0] != stamps:
+                file = self._layout.language(pair[1]).calibration(pair[0])
+                self._calibrated[pair] = (
+                    stamps,
+                    scoring_for(method, source.pack, searcher, file, progress),
+                )
+            return self._calibrated[pair][1]
+
     def close(self) -> None:
         while self._leases:
             self._leases.popitem()[1].release()
         self._vocabularies.clear()
+        self._calibrated.clear()
 
     def _current(self, code: str) -> Vocabulary | None:
         paths, held = self._layout.language(code), self._vocabularies.get(code)

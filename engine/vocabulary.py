@@ -51,17 +51,17 @@ class Vocabulary:
 
     @cached_property
     def by_folded(self) -> dict[str, list[int]]:
-        return self._grouped(folded)
+        return self.grouped(folded)
 
     @cached_property
     def _caseless(self) -> dict[str, list[int]]:
-        return self._grouped(partial(caseless, language=self.language))
+        return self.grouped(partial(caseless, language=self.language))
 
     @cached_property
     def _unmarked(self) -> dict[str, list[int]]:
-        return self._grouped(partial(unmarked, language=self.language))
+        return self.grouped(partial(unmarked, language=self.language))
 
-    def _grouped(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+    def grouped(self, key: Callable[[str], str]) -> dict[str, list[int]]:
         groups = defaultdict(list)
         for word, slot in sorted(self.pack.slots.items()):
             groups[key(word)].append(slot)

@@ -16,6 +16,7 @@ from index_config.models import DEFAULT_MODEL, resolve_model
 from index_config.schema import HASH_BYTES, point_id
 from index_config.words import spelling, word_fault
 from ingest.embedding import Embedding
+from ingest.pages import sentences_with
 from ingest.record import Embedded, Record, Unusable
 
 BATCH_VALUES, MOST_BATCH_POINTS = 1 << 21, 4096
@@ -74,9 +75,16 @@ class Source(ABC):
         with ExitStack() as stack:
             outcomes = stack.enter_context(closing(embedding.run(_named(self.records()))))
             changes = None
-            for points in _batches(tally.usable(outcomes, writer, total)):
+            for batch in _batches(tally.usable(outcomes, writer, total)):
                 changes = changes or stack.enter_context(writer.language(language))
-                added += changes.add(points)
+                added += changes.add(_points(batch))
+                changes.add_sentences(
+                    [
+                        (record.word, image.content_hash, record.page_text)
+                        for record, image in batch
+                        if record.page_text
+                    ]
+                )
         return IngestSummary(
             lang=language,
             model=model,
@@ -114,27 +122,27 @@ class _Tally:
 
 
 def _named(records: Iterable[Record]) -> Iterator[Record]:
-    """Records with their stored spelling and a rank, or the reason that the word will not do."""
+    """Records with the spelling, rank and sentences to store, or why the word will not do."""
     seen: Counter[str] = Counter()
     for record in records:
         word, content = spelling(record.word), record.content
         if not isinstance(content, Unusable) and (fault := word_fault(word)):
             content = Unusable(fault)
         seen[word] += 1
-        yield Record(
-            word, record.origin, content, seen[word] if record.rank is None else record.rank
-        )
+        rank = seen[word] if record.rank is None else record.rank
+        sentences = record.page_text and sentences_with(word, record.page_text)
+        yield Record(word, record.origin, content, rank, sentences)
 
 
-def _batches(images: Iterable[tuple[Record, Embedded]]) -> Iterator[Points]:
+def _batches(images: Iterable[tuple[Record, Embedded]]) -> Iterator[list[tuple[Record, Embedded]]]:
     batch = []
     for record, image in images:
         batch.append((record, image))
         if len(batch) == MOST_BATCH_POINTS or len(batch) * len(image.vector) >= BATCH_VALUES:
-            yield _points(batch)
+            yield batch
             batch = []
     if batch:
-        yield _points(batch)
+        yield batch
 
 
 def _points(batch: Sequence[tuple[Record, Embedded]]) -> Points:

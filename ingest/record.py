@@ -29,3 +29,4 @@ class Record:
     origin: str
     content: Path | bytes | Embedded | Unusable
     rank: int | None = None
+    page_text: str = ""

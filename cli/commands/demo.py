@@ -58,7 +58,7 @@ def _show(run: DemoRun, place: str) -> None:
     say()
     scores = [
         (
-            each.protocol.source,
+            each.source,
             str(each.evaluated),
             *(f"{x:.3f}" for x in (each.top1, each.top5, each.mrr)),
         )

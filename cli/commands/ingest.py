@@ -42,7 +42,7 @@ def table(
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Ingest a TSV or CSV table of words and image files."""
+    """Ingest a table (TSV, CSV or workbook) of words and image files."""
     from ingest import Table
 
     _run(Table(file, encoding), lang, model, place, as_json)
@@ -77,12 +77,12 @@ def _run(source: Source, lang: str, model: str | None, place: str | None, as_jso
     if as_json:
         say_json(asdict(summary))
     else:
-        show(summary)
+        _show(summary)
     if not summary.added and not summary.already_indexed:
         raise InputError(f"Nothing in {source} could be ingested: {', '.join(summary.skipped)}.")
 
 
-def show(summary: IngestSummary) -> None:
+def _show(summary: IngestSummary) -> None:
     device = f" on {summary.device}" if summary.device else ""
     say(
         f"{summary.lang}: added {counted(summary.added, 'image')} in {summary.seconds:.1f} s "

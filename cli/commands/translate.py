@@ -7,6 +7,7 @@ import typer
 
 from cli import options
 from cli.output import counted, say, say_json, say_table, warn
+from cli.progress import progress_bars
 from engine.results import Lookup
 from engine.search.options import Method, Search
 from index_config.errors import InputError, UnknownWordError
@@ -19,7 +20,7 @@ def translate(
     source: options.From,
     target: options.To = "en",
     k: options.Count = 10,
-    method: options.MethodChoice = Method.AVGMAX,
+    method: options.MethodChoice = Method.CALIBRATED,
     search: options.SearchChoice = Search.NEIGHBOURS,
     min_concreteness: options.MinConcreteness = None,
     place: options.IndexPlace = None,
@@ -28,15 +29,18 @@ def translate(
     """Translate words by their pictures."""
     unknown = False
     with options.open_index(place) as index:
-        for result in index.translate_many(
-            _with_stdin(words),
-            source,
-            target,
-            k=k,
-            method=method,
-            search=search,
-            min_concreteness=min_concreteness,
-        ):
+        with progress_bars() as progress:
+            results = index.translate_many(
+                _with_stdin(words),
+                source,
+                target,
+                k=k,
+                method=method,
+                search=search,
+                min_concreteness=min_concreteness,
+                progress=progress,
+            )
+        for result in results:
             if isinstance(result, UnknownWordError):
                 unknown = True
                 warn(f"Error: {result}")
@@ -47,21 +51,27 @@ def translate(
                 languages = {"from": fields.pop("source"), "to": fields.pop("target")}
                 say_json({"word": result.word} | languages | fields)
             else:
-                show(result)
+                _show(result)
     raise typer.Exit(int(unknown))
 
 
-def show(lookup: Lookup) -> None:
+def _show(lookup: Lookup) -> None:
     say(
         f"{' + '.join(lookup.matched)} ({lookup.source}): {counted(lookup.images, 'image')}, "
         f"concreteness {lookup.concreteness:.2f} of 5 ({lookup.concreteness_source})"
     )
+    scores = {lookup.method: "score", "avgmax": "avgmax"}
     rows = [
-        (each.word, f"{each.avgmax:.4f}", f"{each.concreteness:.2f}")
+        (
+            each.word,
+            *(f"{getattr(each, name):.4f}" for name in scores.values()),
+            f"{each.confidence:.2f}",
+            f"{each.concreteness:.2f}",
+        )
         for each in lookup.translations
     ]
     if rows:
-        say_table((lookup.target, "avgmax", "concreteness"), rows)
+        say_table((lookup.target, *scores, "confidence", "concreteness"), rows)
     else:
         say(f"  No {lookup.target} word is that concrete.")
     say()

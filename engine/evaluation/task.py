@@ -1,16 +1,18 @@
-"""The protocol: which words are asked, among which candidates, with which right answers."""
+"""A dictionary under a protocol: the words to ask, the candidates, and the right answers."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Ints
+from engine.evaluation.protocol import Candidates, Gold, Protocol
 from engine.files.dictionary import Dictionary
-from engine.search.options import Candidates
+from engine.store.base import hash_list
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
-from index_config.words import folded
+from index_config.words import folded, spelling
 
 
 @dataclass(frozen=True)
@@ -24,48 +26,87 @@ class Question:
 
 @dataclass(frozen=True)
 class Task:
+    """`translations` holds every word that the protocol keeps, whether indexed or not."""
+
+    translations: dict[str, list[str]]
     questions: list[Question]
     candidates: Ints
-    words: int
     alike_pairs: int
     gold_pairs: int
     shared_image_pairs: int
 
 
 def build_task(
-    dictionary: Dictionary, source: Vocabulary, target: Vocabulary, candidates: Candidates
+    dictionary: Dictionary, source: Vocabulary, target: Vocabulary, protocol: Protocol
 ) -> Task:
-    pairs = {(folded(word), folded(translation)) for word, translation in dictionary.pairs}
-    unlike = sorted(pair for pair in pairs if pair[0] != pair[1])
-    sources, targets = source.by_folded, target.by_folded
+    key: Callable[[str], str] = spelling if protocol.match_case else folded
+    sources, targets = (_slots_by(key, side) for side in (source, target))
+    pairs = dict.fromkeys((key(word), key(other)) for word, other in dictionary.pairs)
+    translations = defaultdict(list)
+    for word, other in pairs:
+        if protocol.keep_alike or word != other:
+            translations[word].append(other)
 
-    gold: dict[str, list[int]] = defaultdict(list)
-    indexed = [(word, other) for word, other in unlike if word in sources and other in targets]
-    for word, other in indexed:
-        gold[word] += targets[other]
-    if not gold:
-        backwards = any(word in targets and other in sources for word, other in unlike)
-        raise InputError(
-            f"No pair in the dictionary has both its {source.language} word and its "
-            f"{target.language} word in the index, apart from any spelt alike."
-            + (" Its columns seem to be the other way round: try --swap." if backwards else "")
+    questions, gold_pairs, shared = [], 0, 0
+    for word, others in translations.items():
+        gold = [targets[other] for other in others if other in targets]
+        if word not in sources or not gold:
+            continue
+        gold = {Gold.FIRST: gold[:1], Gold.LAST: gold[-1:]}.get(protocol.gold, gold)
+        gold_pairs += len(gold)
+        images = _images(source, sources[word])
+        shared += sum(not images.isdisjoint(_images(target, slots)) for slots in gold)
+        answers = map(np.array, gold) if protocol.gold == Gold.EACH else [np.concatenate(gold)]
+        questions += [Question(word, sources[word], slots) for slots in answers]
+
+    candidates = target.pack.candidates()
+    if protocol.candidates == Candidates.DICTIONARY:
+        listed = {other for others in translations.values() for other in others}
+        candidates = np.unique([slot for other in listed for slot in targets.get(other, ())])
+    alike_pairs = sum(word == other for word, other in pairs)
+    return Task(dict(translations), questions, candidates, alike_pairs, gold_pairs, shared)
+
+
+def require_overlap(
+    dictionary: Dictionary,
+    source: Vocabulary,
+    target: Vocabulary,
+    protocol: Protocol,
+    languages: Callable[[], Iterable[Vocabulary]],
+) -> None:
+    """Refuse a dictionary that fits the index in no pair, and name the likely cause."""
+    pairs = {(folded(word), folded(other)) for word, other in dictionary.pairs}
+    unlike = {pair for pair in pairs if protocol.keep_alike or pair[0] != pair[1]}
+
+    def overlap(first: Vocabulary, second: Vocabulary) -> int:
+        return sum(word in first.by_folded and other in second.by_folded for word, other in unlike)
+
+    if overlap(source, target):
+        return
+    readings = {"Its columns seem to be the other way round: try --swap.": overlap(target, source)}
+    for other in languages():
+        readings[f"It seems to be for {other.language}: try --from {other.language}."] = overlap(
+            other, target
         )
+        readings[f"It seems to be for {other.language}: try --to {other.language}."] = overlap(
+            source, other
+        )
+    advice = max(readings, key=readings.__getitem__)
+    if not unlike:
+        advice = "Every pair is spelt alike: try --keep-alike."
+    elif not readings[advice]:
+        shares = []
+        for column, side in enumerate((source, target)):
+            words = {pair[column] for pair in unlike}
+            indexed = len(words & side.by_folded.keys())
+            shares.append(f"{indexed:,} of its {len(words):,} {side.language} words")
+        advice = f"The index has {' and '.join(shares)}. Is it for these languages?"
+    raise InputError(f"No pair in the {source.language} dictionary is in the index. {advice}")
 
-    slots = target.pack.candidates()
-    if candidates == Candidates.DICTIONARY:
-        slots = np.unique([slot for _, other in unlike for slot in targets.get(other, ())])
-    return Task(
-        questions=[Question(word, sources[word], np.array(gold[word])) for word in gold],
-        candidates=slots,
-        words=len({word for word, _ in unlike}),
-        alike_pairs=len(pairs) - len(unlike),
-        gold_pairs=len(indexed),
-        shared_image_pairs=sum(
-            not _images(source, word).isdisjoint(_images(target, other)) for word, other in indexed
-        ),
-    )
+
+def _slots_by(key: Callable[[str], str], vocabulary: Vocabulary) -> Mapping[str, list[int]]:
+    return vocabulary.by_folded if key is folded else vocabulary.grouped(key)
 
 
-def _images(vocabulary: Vocabulary, word: str) -> set[bytes]:
-    slots = vocabulary.by_folded[word]
-    return {row.tobytes() for slot in slots for row in vocabulary.pack.hashes(slot)}
+def _images(vocabulary: Vocabulary, slots: list[int]) -> set[bytes]:
+    return {image for slot in slots for image in hash_list(vocabulary.pack.hashes(slot))}

@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 
 from engine import Index
-from engine.evaluation.evaluate import Evaluation
+from engine.evaluation.results import Evaluation
 from engine.progress import Progress, silent
 from engine.results import Lookup
 from index_config.errors import UnknownLanguageError

@@ -11,11 +11,11 @@ from index_config.schema import WORD, file_origin
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
 
-IMAGE = "image"
+IMAGE, PAGE_TEXT = "image", "page_text"
 
 
 class Table(Source):
-    """Columns `word` and `image`, a path that is absolute or relative to the table."""
+    """Columns `word` and `image`, a path relative to the table, and optionally `page_text`."""
 
     def __init__(self, path: str | os.PathLike[str], encoding: str = DEFAULT_ENCODING) -> None:
         self._path, self._encoding = Path(path), encoding
@@ -24,7 +24,7 @@ class Table(Source):
         return str(self._path)
 
     def records(self) -> Iterator[Record]:
-        return map(self._record, read_table(self._path, [WORD, IMAGE], encoding=self._encoding))
+        return map(self._record, read_table(self._path, [WORD, IMAGE], [PAGE_TEXT], self._encoding))
 
     def _record(self, row: TableRow) -> Record:
         word, image = row.cells[WORD], row.cells[IMAGE]
@@ -36,4 +36,4 @@ class Table(Source):
         file = self._path.parent / image
         if "\\" in image and not os.path.lexists(file):
             file = self._path.parent / image.replace("\\", "/")
-        return Record(word, file_origin(file), file)
+        return Record(word, file_origin(file), file, page_text=row.cells[PAGE_TEXT])

@@ -1,0 +1,46 @@
+"""Means over groups of languages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from engine.evaluation.results import Accuracy, Average, Evaluation
+from engine.evaluation.statistics import mean_accuracy
+
+Item = TypeVar("Item")
+
+
+def averages(
+    evaluations: Sequence[Evaluation], groups: Mapping[str, Collection[str]]
+) -> Iterator[Average]:
+    for group, languages in groups.items():
+        members = [each for each in evaluations if each.source in languages]
+        for method, parts in grouped(members, lambda each: each.method).items():
+            yield Average(
+                **vars(mean_accuracy(parts)),
+                method=method,
+                group=group,
+                languages=tuple(part.source for part in parts),
+                words=sum(part.words for part in parts),
+                coverage=float(np.mean([part.coverage for part in parts])),
+                protocol=parts[0].protocol,
+                breakdowns={
+                    kind: _mean_parts([part.breakdowns[kind] for part in parts])
+                    for kind in parts[0].breakdowns
+                },
+            )
+
+
+def _mean_parts(languages: Sequence[Mapping[str, Accuracy]]) -> dict[str, Accuracy]:
+    """The parts that every language has, so that all of a group's means cover the same ones."""
+    common = [name for name in languages[0] if all(name in each for each in languages)]
+    return {name: mean_accuracy([each[name] for each in languages]) for name in common}
+
+
+def grouped(items: Sequence[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -1,0 +1,100 @@
+"""What an evaluation returns."""
+
+from dataclasses import dataclass, field
+
+from engine.evaluation.protocol import Protocol
+from engine.files.dictionary import SkippedRow
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Means over `evaluated` words, with a 95% confidence interval under each metric's name."""
+
+    evaluated: int
+    mrr: float
+    top1: float
+    top5: float
+    top10: float
+    top20: float
+    intervals: dict[str, tuple[float, float]]
+
+
+# For each kind of breakdown, the accuracy of each of its parts.
+Breakdowns = dict[str, dict[str, Accuracy]]
+
+
+@dataclass(frozen=True)
+class WordResult:
+    """`rank` is that of `found`, the best-placed of `gold`. Both are None if none was ranked."""
+
+    word: str
+    gold: tuple[str, ...]
+    found: str | None
+    rank: float | None
+    rank_is_estimate: bool
+    predicted: str | None
+    score: float | None
+    images: int
+    concreteness: float | None
+    pos: str | None
+    mrr: float
+    top1: float
+    top5: float
+    top10: float
+    top20: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A method's lead over `baseline` on the same words, and a paired test's two-sided p-value."""
+
+    baseline: str
+    metric: str
+    difference: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Evaluation(Accuracy):
+    """One method on one language.
+
+    Of the dictionary's `words`, the share `coverage` has images and an indexed translation. Those
+    form `gold_pairs`, some of which share an identical image.
+    """
+
+    method: str
+    source: str
+    target: str
+    words: int
+    coverage: float
+    candidates: int
+    gold_pairs: int
+    shared_image_pairs: int
+    alike_pairs: int
+    estimated_ranks: int
+    skipped_rows: tuple[SkippedRow, ...]
+    protocol: Protocol
+    comparisons: tuple[Comparison, ...]
+    breakdowns: Breakdowns
+    word_results: tuple[WordResult, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Average(Accuracy):
+    """One method's mean over a group of languages, each counting equally."""
+
+    method: str
+    group: str
+    languages: tuple[str, ...]
+    words: int
+    coverage: float
+    protocol: Protocol
+    breakdowns: Breakdowns
+
+
+@dataclass(frozen=True)
+class Report:
+    model: str
+    concreteness_source: str
+    evaluations: tuple[Evaluation, ...]
+    averages: tuple[Average, ...]

@@ -1,0 +1,25 @@
+"""Each evaluated word's rank, as a table."""
+
+from pathlib import Path
+
+from engine.evaluation.protocol import Metric
+from engine.evaluation.results import Report
+from engine.export.rows import Format, format_of, write_rows
+
+RANK_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
+_COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("from", "method", "word", "gold", "found"), str),
+    **{"rank": float, "rank_is_estimate": bool, "predicted": str, "score": float},
+    **{"images": int, "concreteness": float, "pos": str},
+    **dict.fromkeys(map(str, Metric), float),
+}
+
+
+def write_ranks(report: Report, path: Path) -> None:
+    records = (
+        vars(word) | {"from": each.source, "method": each.method, "gold": " | ".join(word.gold)}
+        for each in report.evaluations
+        for word in each.word_results
+    )
+    rows = ([record[name] for name in _COLUMNS] for record in records)
+    write_rows(path, format_of(path, RANK_FORMATS), _COLUMNS, rows)

@@ -1,0 +1,76 @@
+"""Rows of plain values, written in the format that a file's name asks for."""
+
+import csv
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
+from itertools import islice
+from pathlib import Path
+
+from engine.files.rows import guard_formula
+from index_config.errors import InputError
+from index_config.layout import replacing
+
+ROWS_PER_GROUP = 50_000
+
+
+class Format(StrEnum):
+    TSV = "tsv"
+    CSV = "csv"
+    PARQUET = "parquet"
+    JSONL = "jsonl"
+    MUSE = "muse"
+
+
+def format_of(path: Path, allowed: Sequence[Format] = tuple(Format)) -> Format:
+    name = path.suffix.lower().removeprefix(".").replace("txt", Format.MUSE)
+    if name not in allowed:
+        endings = ", ".join(f".{each}" for each in allowed).replace(Format.MUSE, "txt (MUSE)")
+        raise InputError(
+            f"Cannot tell what to write to {path}: end its name with one of {endings}."
+        )
+    return Format(name)
+
+
+def write_rows(
+    path: Path, form: Format, columns: Mapping[str, type], rows: Iterable[Sequence[object]]
+) -> None:
+    """MUSE takes just the first two columns, which must hold no white space."""
+    with replacing(path) as scratch:
+        if form == Format.PARQUET:
+            _write_parquet(scratch, columns, rows)
+            return
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        encoding = "utf-8-sig" if form == Format.CSV else "utf-8"
+        with scratch.open("w", encoding=encoding, newline="") as file:
+            if form == Format.MUSE:
+                file.writelines(f"{row[0]} {row[1]}\n" for row in rows)
+            elif form == Format.JSONL:
+                records = (dict(zip(columns, row, strict=True)) for row in rows)
+                file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            else:
+                writer = csv.writer(
+                    file, delimiter="," if form == Format.CSV else "\t", lineterminator="\n"
+                )
+                writer.writerow(columns)
+                writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 6)
+    return guard_formula(value) if isinstance(value, str) else value
+
+
+def _write_parquet(
+    path: Path, columns: Mapping[str, type], rows: Iterable[Sequence[object]]
+) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
+    schema = pa.schema({name: types[kind] for name, kind in columns.items()})
+    remaining = iter(rows)
+    with pq.ParquetWriter(path, schema) as file:
+        while group := list(islice(remaining, ROWS_PER_GROUP)):
+            file.write_table(pa.table(list(map(list, zip(*group, strict=True))), schema=schema))
