@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Index
-from engine.evaluation.metrics import CUTOFFS, expected_metrics
+from engine.evaluation.metrics import CUTOFFS, rank_and_metrics
 from engine.files.dictionary import Dictionary
 from index_config.errors import InputError
 from tests import oracle
@@ -25,8 +25,10 @@ def metrics_of(ranks):
 )
 def test_ties_count_as_the_mean_over_every_order(better, tied, gold):
     orders = permutations([True] * gold + [False] * (tied - gold))
-    expected = metrics_of([better + 1 + order.index(True) for order in orders])
-    np.testing.assert_allclose(expected_metrics(better, tied, gold), expected)
+    ranks = [better + 1 + order.index(True) for order in orders]
+    for ties, counted in (("expected", ranks), ("best", [min(ranks)]), ("worst", [max(ranks)])):
+        rank, metrics = rank_and_metrics(better, tied, gold, ties)
+        np.testing.assert_allclose([rank, *metrics], [np.mean(counted), *metrics_of(counted)])
 
 
 @pytest.mark.parametrize("search", ["scan", "neighbours"])
@@ -36,7 +38,7 @@ def test_accuracy_matches_exhaustive_ranking(corpus, search):
     for word, images in list(foreign.items())[2:22]:
         scores = oracle.scores(images, english)
         order = sorted(scores, key=scores.get, reverse=True)
-        rank = int(random.choice([1, 2, 3, 8, 15, 60]))
+        rank = int(random.choice([1, 2, 3, 8, 15, 20]))
         pairs += [(word, order[rank - 1]), (word, order[300])]
         ranks.append(rank)
     with Index(path) as index:
@@ -44,7 +46,7 @@ def test_accuracy_matches_exhaustive_ranking(corpus, search):
             Dictionary(tuple(pairs)), "id", method="avgmax", search=search, candidates="all"
         )
     np.testing.assert_allclose(figures(result), metrics_of(ranks), atol=1e-4)
-    assert (result.protocol.search, result.protocol.candidate_count) == (search, len(english))
+    assert (result.protocol.search, result.candidates) == (search, len(english))
 
 
 def test_the_protocol(index, tmp_path):
@@ -71,9 +73,58 @@ def test_the_protocol(index, tmp_path):
     result = index.eval(file, "id", method="avgmax")
     assert (result.words, result.evaluated, result.coverage) == (5, 3, 0.6)
     assert (result.alike_pairs, result.gold_pairs, result.shared_image_pairs) == (1, 3, 1)
-    assert result.protocol.candidate_count == 4
+    assert result.candidates == 4
     assert figures(result) == pytest.approx([(1 + 0.75 + 1) / 3, 2.5 / 3, 1, 1, 1])
     everything = index.eval(file, "id", method="avgmax", candidates="all")
     assert figures(everything) == pytest.approx([(1 + 0.75 + 1 / 3) / 3, 1.5 / 3, 1, 1, 1])
     with pytest.raises(InputError, match="--swap"):
         index.eval(file, "en", "id")
+
+
+@pytest.fixture(scope="module")
+def ladder(tmp_path_factory):
+    """By AvgMax, `kata` ranks the English words a, b, c in that order. Only `a` has its image."""
+    x, y, z = np.eye(3)
+    with Index(tmp_path_factory.mktemp("ladder") / "index") as index:
+        add(index, "en", {"a": [x, y], "b": [x + y / 2], "c": [z, x + y], "Kata": [z]})
+        add(index, "id", {"kata": [x, x + z / 99]})
+        add(index, "fr", {"mot": [z]})
+        yield index
+
+
+@pytest.mark.parametrize(
+    ("options", "mrr"),
+    [
+        ({}, 1),
+        ({"exact": True}, 1),
+        ({"gold": "first"}, 1 / 2),
+        ({"gold": "last"}, 1 / 3),
+        ({"gold": "each"}, (1 / 2 + 1 + 1 / 3) / 3),
+        ({"missing": "wrong"}, 1 / 2),
+        ({"gold": "last", "keep_alike": True}, 1 / 4),
+        ({"gold": "last", "match_case": True}, 1 / 4),
+        ({"gold": "first", "drop_shared_images": True}, 1),
+        ({"gold": "last", "keep_alike": True, "max_images": 1}, (1 / 3 + 1 / 4) / 2),
+        ({"gold": "last", "keep_alike": True, "max_images": 1, "ties": "worst"}, 1 / 4),
+    ],
+)
+def test_each_protocol_choice(ladder, options, mrr):
+    pairs = (*(("kata", other) for other in ("b", "a", "c", "Kata")), ("absent", "a"))
+    result = ladder.eval(Dictionary(pairs), "id", method="avgmax", **options)
+    assert result.mrr == pytest.approx(mrr)
+    assert result.coverage == 0.5
+
+
+@pytest.mark.parametrize(
+    ("pair", "advice"),
+    [
+        (("a", "kata"), "--swap"),
+        (("mot", "a"), "--from fr"),
+        (("kata", "mot"), "--to fr"),
+        (("kata", "KATA"), "--keep-alike"),
+        (("chien", "a"), "0 of its 1 id words and 1 of its 1 en words"),
+    ],
+)
+def test_no_overlap_names_its_likely_cause(ladder, pair, advice):
+    with pytest.raises(InputError, match=advice):
+        ladder.eval(Dictionary((pair,)), "id")

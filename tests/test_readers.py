@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import Workbook
 
 from engine.files.dictionary import read_dictionary
 from engine.files.table import read_table
@@ -85,3 +86,24 @@ def test_no_dictionary_row_is_lost_silently(tmp_path):
         (3, "no word"),
         (4, "no translation"),
     ]
+
+
+def test_workbooks(tmp_path):
+    workbook = Workbook()
+    for row in (
+        ["My words"],
+        [],
+        ["Word", "Translation", "Image"],
+        ["vrai", True, "a.png"],
+        [7, "seven", "b.png"],
+    ):
+        workbook.active.append(row)
+    workbook.save(file := tmp_path / "words.xlsx")
+    assert read_dictionary(file).pairs == (("vrai", "true"), ("7", "seven"))
+    assert [(row.line, row.cells["word"]) for row in read_table(file, ["word", "image"])] == [
+        (4, "vrai"),
+        (5, "7"),
+    ]
+    file.write_text("not a workbook")
+    with pytest.raises(InputError, match="as a workbook"):
+        read_dictionary(file)

@@ -5,7 +5,8 @@ import pytest
 
 from engine import Index, UnknownWordError
 from engine.search import neighbours
-from engine.search.rescore import Rescorer
+from engine.search.rescore import Rescorer, Standing
+from engine.search.scoring import Query
 from engine.store.lease import Lease
 from index_config.errors import InputError
 from tests import oracle
@@ -94,7 +95,6 @@ def test_vectors_that_do_not_compress_are_still_ranked_right(index):
 
 def test_copies_of_an_image_do_not_hide_the_best_word(index, monkeypatch):
     """Only Qdrant's hits can find `both`, since its centroid is far from the query."""
-    monkeypatch.setattr(neighbours, "SHORTLIST", 30)
     monkeypatch.setattr(neighbours, "MOST_HITS", 16)
     random = np.random.default_rng(0)
     shared = oracle.unit(random.standard_normal((2, 64)))
@@ -103,7 +103,10 @@ def test_copies_of_an_image_do_not_hide_the_best_word(index, monkeypatch):
     english["both"] += list(-shared.sum(0) + 0.1 * random.standard_normal((20, 64)))
     add(index, "en", english)
     add(index, "id", {"query": shared})
-    assert index.translate("query", "id", k=1, method="avgmax").translations[0].word == "both"
+    pack = index._snapshots.language("en").pack
+    nearest = index._snapshots.searcher(index._snapshots.language("en"))._nearest
+    guesses = neighbours.promise(nearest, Query(pack, shared.astype(np.float32)), pack.candidates())
+    assert pack.words[guesses.argmax()] == "both"
 
 
 def test_a_tie_goes_to_the_word_that_is_more_alike_on_the_whole(index):
@@ -128,10 +131,13 @@ def test_the_rescorer_stops_early_and_is_right():
         asked.clear()
         return Rescorer(np.arange(len(exact)), estimates, lambda s: asked.extend(s) or exact[s], 0)
 
+    deep = rescorer().standing(order[[5000]])
+    assert deep.estimated
+    assert deep.better == pytest.approx(5000, rel=0.1)
     assert set(rescorer().best(10)[0]) == set(order[:10])
-    assert len(asked) < 200
-    for rank in (0, 7, 150):
-        assert rescorer().standing(order[[rank, 9000]]) == (rank, 1, 1)
+    assert len(asked) < 400
+    for rank in (0, 7, 19):
+        assert rescorer().standing(order[[rank, 9000]]) == Standing(order[rank], rank, 1, 1, False)
         assert len(asked) < 1000
 
 

@@ -9,6 +9,7 @@ import typer
 from cli import options
 from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
+from engine.search.options import Method
 
 if TYPE_CHECKING:
     from ingest.demo.run import DemoRun
@@ -28,7 +29,7 @@ def demo(
     ] = DEMO_INDEX,
     as_json: options.AsJson = False,
 ) -> None:
-    """Build a small index from drawings that ship with Pictolex, and translate with it."""
+    """Index the bundled drawings, and translate with them."""
     from ingest.demo.run import LANGUAGES, run_demo
 
     with options.open_index(place) as index, progress_bars() as progress:
@@ -40,7 +41,7 @@ def demo(
 
 
 def _show(run: DemoRun, place: str) -> None:
-    say(f"Indexed {run.concepts} concepts in {len(run.evaluations) + 1} languages.")
+    say(f"Indexed {run.concepts} concepts in {len(run.lookups) + 1} languages.")
     say("These translations come from pictures alone:")
     say()
     rows = [
@@ -54,17 +55,15 @@ def _show(run: DemoRun, place: str) -> None:
     ]
     say_table(("from", "word", "English", "runners-up"), rows, text_columns=4)
     say()
-    say("Accuracy into English:")
+    say("How often the first translation is right, by our score and by the paper's:")
     say()
+    top1 = {(each.source, each.method): f"{each.top1:.1%}" for each in run.evaluations}
+    counts = {each.source: str(each.evaluated) for each in run.evaluations}
+    methods = (Method.CALIBRATED, Method.AVGMAX)
     scores = [
-        (
-            each.source,
-            str(each.evaluated),
-            *(f"{x:.3f}" for x in (each.top1, each.top5, each.mrr)),
-        )
-        for each in run.evaluations
+        (code, count, *(top1[code, method] for method in methods)) for code, count in counts.items()
     ]
-    say_table(("from", "words", "top-1", "top-5", "MRR"), scores)
+    say_table(("from", "words", *methods), scores)
     say()
     say("English has three art styles and the other languages three others, so no picture is on")
     say("both sides. The other languages share their pictures: only pairs with English are fair.")

@@ -86,11 +86,9 @@ def read_dictionary(
 def _separator(lines: list[str]) -> str:
     filled = [line for line in lines if line.strip()]
     counts = {separator: sum(separator in line for line in filled) for separator in "\t;,|"}
-    # Words may hold commas and semicolons, but hardly ever a tab.
-    if counts["\t"] and 10 * counts["\t"] >= max(counts.values()):
-        return "\t"
+    # In order of how seldom a word would hold one.
     common = (separator for separator, count in counts.items() if 2 * count >= len(filled))
-    return next(common, " ")
+    return next(common, "\t" if counts["\t"] else " ")
 
 
 def _find_header(rows: list[Row], languages: tuple[str, str] | None) -> Row | None:
@@ -104,9 +102,9 @@ def _find_header(rows: list[Row], languages: tuple[str, str] | None) -> Row | No
 
 def _heading(cell: str, languages: Iterable[str] | None) -> str | None:
     """The column heading or the language code that a cell spells, if it is one."""
-    name = re.sub(r"[\s_-]+word$|[\s_-]*\d+$", "", cell.casefold())
-    if name in _HEADINGS:
-        return name
+    name = re.sub(r"[\s_-]+word$", "", cell.casefold())
+    if (unnumbered := re.sub(r"[\s_-]*\d+$", "", name)) in _HEADINGS:
+        return unnumbered
     try:
         code = language_code(name)
     except UnknownLanguageError:

@@ -1,26 +1,21 @@
 """Typed entry points to the kernel: lay queries out as a panel, then score words on all cores."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from numba.core import config
 from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats, Halves, Ints
 from engine.kernels.loops import score_codes, score_halves
 from engine.kernels.products import read_only
+from engine.kernels.threads import in_parallel
 from engine.kernels.tile import GROUP_IMAGES
 
 # The byte kernel sums in 16 bits. These lengths keep every product below 2**15 (Cauchy-Schwarz),
 # and the query's peak keeps a pair of byte products from saturating.
 ROW_LENGTH, ROW_PEAK, ROW_ZERO = 255, 127, 128
 QUERY_LENGTH, QUERY_PEAK = 128, 64
-# Below this many tile steps, waking a thread costs more than it saves.
-STEPS_PER_THREAD = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -95,8 +90,6 @@ def _run(
     if rows.shape[1] != panel.cells.shape[1] - 1:
         raise ValueError("Rows and queries differ in width.")
     scores = np.empty((len(starts), len(panel.bounds) - 1), np.float32)
-    if not len(starts):
-        return scores
     rows = read_only(rows)
 
     def score(part: slice) -> None:
@@ -104,19 +97,5 @@ def _run(
             rows, starts[part], stops[part], panel.cells, panel.weights, panel.bounds, scores[part]
         )
 
-    work = np.cumsum(stops - starts) * panel.cells.size
-    threads = min(config.NUMBA_NUM_THREADS, max(1, work[-1] // STEPS_PER_THREAD))
-    cuts = [0, *np.searchsorted(work, work[-1] * np.arange(1, threads) // threads), len(starts)]
-    others = [
-        _pool(os.getpid()).submit(score, slice(*cuts[at : at + 2])) for at in range(1, threads)
-    ]
-    score(slice(*cuts[:2]))
-    for other in others:
-        other.result()
+    in_parallel(score, np.cumsum(stops - starts) * panel.cells.size)
     return scores
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool a process, since threads do not survive a fork. Unlike Numba's, it is re-entrant."""
-    return ThreadPoolExecutor(config.NUMBA_NUM_THREADS, "pictolex-kernel")

@@ -11,14 +11,21 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.kernels.jit import inlined, kernel
+from engine.kernels.threads import in_parallel
 
+# Fetching a value from memory costs about as much as this many multiplications.
+LOAD_STEPS = 8
 Array = TypeVar("Array", bound=NDArray[Any])
 
 
 def products(left: Floats, right: Floats, rows: Ints | None = None) -> Floats:
     """`left[rows] @ right.T`, without copying the rows."""
     chosen = np.arange(len(left)) if rows is None else rows
-    return _products(read_only(left), read_only(right), chosen)
+    left, right = read_only(left), read_only(right)
+    result = np.empty((len(chosen), len(right)), np.float32)
+    steps = np.arange(1, len(chosen) + 1) * (right.size + LOAD_STEPS * left.shape[1])
+    in_parallel(lambda part: _products(left, right, chosen[part], result[part]), steps)
+    return result
 
 
 def read_only(array: Array) -> Array:
@@ -37,10 +44,9 @@ def dot(left: Floats, right: Floats) -> np.float32:
 
 
 @kernel
-def _products(left: Floats, right: Floats, rows: Ints) -> Floats:
+def _products(left: Floats, right: Floats, rows: Ints, result: Floats) -> None:
     # Four rows by two reuse each load. At an edge, the last row stands in for missing ones.
     last_row, last_other = len(rows) - 1, len(right) - 1
-    result = np.empty((len(rows), len(right)), np.float32)
     for a in range(0, len(rows), 4):
         b, c, d = min(a + 1, last_row), min(a + 2, last_row), min(a + 3, last_row)
         row_a, row_b, row_c, row_d = rows[a], rows[b], rows[c], rows[d]
@@ -58,4 +64,3 @@ def _products(left: Floats, right: Floats, rows: Ints) -> Floats:
                 dy += left[row_d, column] * right[y, column]
             result[a, x], result[b, x], result[c, x], result[d, x] = ax, bx, cx, dx
             result[a, y], result[b, y], result[c, y], result[d, y] = ay, by, cy, dy
-    return result

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.pack.columns import ColumnWriter, read_columns
 from engine.pack.fill import Fill
-from engine.pack.projection import Projection
+from engine.pack.projection import Projection, Tier
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,12 @@ class Basis:
     @classmethod
     def read(cls, folder: Path) -> Self:
         columns = read_columns(folder)
-        projection = Projection(columns["mean"], columns["axes"])
+        projection = Projection(columns["mean"], {tier: columns[f"{tier}_axes"] for tier in Tier})
         return cls(folder.name, projection, Fill(columns["probes"], float(columns["slope"][0])))
 
     def write(self, pack_folder: Path) -> None:
         writer = ColumnWriter(pack_folder / self.name)
-        writer.append(mean=self.projection.mean, axes=self.projection.axes)
+        writer.append(mean=self.projection.mean)
+        writer.append(**{f"{tier}_axes": axes for tier, axes in self.projection.axes.items()})
         writer.append(probes=self.fill.probes, slope=np.array([self.fill.slope]))
         writer.seal()

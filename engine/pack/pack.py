@@ -22,6 +22,7 @@ from engine.arrays import (
 from engine.kernels.avgmax import Panel, coded_avgmax, exact_avgmax
 from engine.kernels.products import products
 from engine.pack.basis import Basis
+from engine.pack.projection import Tier
 from engine.pack.segment import Segment
 from engine.store.base import Points
 
@@ -111,12 +112,14 @@ class Pack:
                     found.add(image)
         return np.array(sorted(slots), np.int64), sorted(found)
 
-    def estimate(self, panel: Panel, slots: Ints) -> Floats:
+    def estimate(self, panel: Panel, slots: Ints, tier: Tier) -> Floats:
         """AvgMax from the compressed rows, less a constant for each query: (slots, queries)."""
         scores = np.empty((len(slots), len(panel.bounds) - 1), np.float32)
         for segment, chosen, words in self._by_segment(slots):
             starts, stops = segment.offsets[words], segment.offsets[words + 1]
-            scores[chosen] = coded_avgmax(segment.codes, starts, stops, panel) * segment.code_step
+            scores[chosen] = (
+                coded_avgmax(segment.codes[tier], starts, stops, panel) * segment.steps[tier]
+            )
         return scores
 
     def exact(self, panel: Panel, slots: Ints) -> Floats:
@@ -126,11 +129,11 @@ class Pack:
             scores[chosen] = exact_avgmax(segment.vectors, starts, stops, panel)
         return scores
 
-    def mean_products(self, vector: Floats, slots: Ints) -> Floats:
-        """The product of `vector` with each word's mean image."""
-        found = np.empty(len(slots), np.float32)
+    def mean_products(self, vectors: Floats, slots: Ints) -> Floats:
+        """Each word's mean image times each of `vectors`."""
+        found = np.empty((len(slots), len(vectors)), np.float32)
         for segment, chosen, words in self._by_segment(slots):
-            found[chosen] = products(segment.means, vector[None], words)[:, 0]
+            found[chosen] = products(segment.means, vectors, words)
         return found
 
     def _by_segment(self, slots: Ints) -> Iterator[tuple[Segment, Ints, Ints]]:

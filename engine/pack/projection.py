@@ -5,6 +5,7 @@ only the second is estimated, in the span of the mean and the main principal com
 """
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Self
 
 import numpy as np
@@ -14,14 +15,23 @@ from engine.kernels.products import products
 
 SAMPLE_VALUES, FEWEST_SAMPLE_ROWS = 1 << 23, 2048
 FEWEST_COMPONENTS, MOST_COMPONENTS, COMPONENT_STEP = 64, 512, 16
+
+
+class Tier(StrEnum):
+    """Every word is scored in the coarse form, and the promising ones again in the fine."""
+
+    COARSE = "coarse"
+    FINE = "fine"
+
+
 # Components are added until the spread they leave out of a cosine is this share of the whole.
-LOST_SPREAD = 0.1
+LOST_SPREAD = {Tier.COARSE: 0.17, Tier.FINE: 0.06}
 
 
 @dataclass(frozen=True)
 class Projection:
     mean: Floats
-    axes: Floats
+    axes: dict[Tier, Floats]
 
     @classmethod
     def fit(cls, vectors: Halves) -> Self:
@@ -29,19 +39,22 @@ class Projection:
         mean = sample.mean(axis=0)
         variances, components = principal_components(sample - mean)
         lost = np.cumsum(variances[::-1] ** 2)[::-1]
-        needed = max(FEWEST_COMPONENTS, int((lost > LOST_SPREAD**2 * lost[0]).sum()))
-        width = min(len(variances), -(-needed // COMPONENT_STEP) * COMPONENT_STEP)
-        span = np.linalg.qr(np.column_stack([mean, components[:, : width - 1]]))[0]
-        # A rotation gives all axes a like range, so one byte step suits them all. It also pads
-        # them to whole cells of four.
-        rotation = np.linalg.qr(_noise(-(-width // 4) * 4, width))[0]
-        return cls(mean, np.ascontiguousarray(rotation @ span.T, np.float32))
+        axes = {}
+        for tier, share in LOST_SPREAD.items():
+            needed = max(FEWEST_COMPONENTS, int((lost > share**2 * lost[0]).sum()))
+            width = min(len(variances), -(-needed // COMPONENT_STEP) * COMPONENT_STEP)
+            span = np.linalg.qr(np.column_stack([mean, components[:, : width - 1]]))[0]
+            # A rotation gives all axes a like range, so one byte step suits them all. It also
+            # pads them to whole cells of four.
+            rotation = np.linalg.qr(_noise(-(-width // 4) * 4, width))[0]
+            axes[tier] = np.ascontiguousarray(rotation @ span.T, np.float32)
+        return cls(mean, axes)
 
-    def rows(self, vectors: Halves) -> Floats:
-        return (vectors - self.mean) @ self.axes.T
+    def rows(self, vectors: Halves | Floats, tier: Tier) -> Floats:
+        return (vectors - self.mean) @ self.axes[tier].T
 
-    def queries(self, images: Floats) -> Floats:
-        return products(images, self.axes)
+    def queries(self, images: Floats, tier: Tier) -> Floats:
+        return products(images, self.axes[tier])
 
     def shared(self, images: Floats) -> Floats:
         """The term of each image's products that is the same for every row."""

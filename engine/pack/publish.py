@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask, offsets_of, runs, spread
+from engine.arrays import Floats, Ints, Mask, offsets_of, spread
 from engine.kernels.avgmax import byte_panel, coded_avgmax, encode_rows, row_step
 from engine.pack.basis import Basis
 from engine.pack.columns import ColumnWriter
 from engine.pack.fill import PROBES, Fill
 from engine.pack.pack import CHUNK_VALUES, CURRENT, Pack
-from engine.pack.projection import Projection
+from engine.pack.projection import Projection, Tier
 from engine.store.base import Points
 from index_config.layout import write_atomically
 
@@ -102,23 +102,28 @@ def _compress(segment: ColumnWriter, basis: Basis | None) -> Basis:
     vectors, sizes, offsets = columns["vectors"], columns["sizes"], offsets_of(columns["sizes"])
     projection = basis.projection if basis else Projection.fit(vectors)
 
-    parts = [
-        offsets[run.start : run.stop + 1] for run in runs(sizes, CHUNK_VALUES // vectors.shape[1])
-    ]
-    # Projecting twice costs less than keeping the floats until the step is known.
-    step = max(row_step(projection.rows(vectors[part[0] : part[-1]])) for part in parts)
-    for part in parts:
-        rows = projection.rows(vectors[part[0] : part[-1]])
-        centroids = np.add.reduceat(rows, part[:-1] - part[0]) / np.diff(part)[:, None]
-        segment.append(codes=encode_rows(rows, step), centroids=centroids.astype(np.float32))
+    chunk_rows = CHUNK_VALUES // vectors.shape[1]
+    parts = [slice(start, start + chunk_rows) for start in range(0, len(vectors), chunk_rows)]
+    for tier in Tier:
+        # Projecting twice costs less than keeping the floats until the step is known.
+        step = max(row_step(projection.rows(vectors[part], tier)) for part in parts)
+        segment.append(**{f"{tier}_step": np.array([step])})
+        for part in parts:
+            segment.append(
+                **{f"{tier}_codes": encode_rows(projection.rows(vectors[part], tier), step)}
+            )
+    for start in range(0, len(sizes), chunk_rows):
+        means = columns["means"][start : start + chunk_rows]
+        segment.append(centroids=projection.rows(means, Tier.FINE))
     columns = segment.written()
 
     def best(probes: Floats, bounds: Ints, words: Ints) -> Floats:
-        panel = byte_panel(probes, bounds)
-        return coded_avgmax(columns["codes"], offsets[words], offsets[words + 1], panel) * step
+        codes, panel = columns[f"{Tier.FINE}_codes"], byte_panel(probes, bounds)
+        step = np.float32(columns[f"{Tier.FINE}_step"][0])
+        return coded_avgmax(codes, offsets[words], offsets[words + 1], panel) * step
 
     if basis is None:
-        probes = vectors[spread(len(vectors), PROBES)] @ projection.axes.T
+        probes = vectors[spread(len(vectors), PROBES)] @ projection.axes[Tier.FINE].T
         sample = spread(len(sizes), SLOPE_SAMPLE_WORDS)
         each_probe = np.arange(len(probes) + 1)
         fill = Fill.fit(probes, best(probes, each_probe, sample), columns["centroids"][sample])
@@ -130,7 +135,6 @@ def _compress(segment: ColumnWriter, basis: Basis | None) -> Basis:
     order = np.argsort(columns["ids"])
     segment.append(
         priors=fill.priors(mean_best, columns["centroids"]),
-        code_step=np.array([step]),
         sorted_ids=columns["ids"][order],
         sorted_words=np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order],
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Bytes, Doubles, Floats, Halves, Ints, PointIds, offsets_of, ranges
 from engine.pack.columns import read_columns
+from engine.pack.projection import Tier
 from engine.store.base import Points, texts
 
 
@@ -23,9 +24,9 @@ class Segment:
         self.offsets = offsets_of(self.sizes)
         # One entry an image, in word order.
         self.vectors: Halves = columns["vectors"]
-        self.codes: Bytes = columns["codes"]
+        self.codes: dict[Tier, Bytes] = {tier: columns[f"{tier}_codes"] for tier in Tier}
         self.hashes: Bytes = columns["hashes"]
-        self.code_step = np.float32(columns["code_step"][0])
+        self.steps = {tier: np.float32(columns[f"{tier}_step"][0]) for tier in Tier}
         # One entry an image, in id order.
         self.sorted_ids: PointIds = columns["sorted_ids"]
         self.sorted_words: Ints = columns["sorted_words"]

@@ -4,14 +4,17 @@ docs/methods.md gives the formula. Whitening is applied wholly on the query's si
 runs on the same pack, and the same Qdrant collection, as plain AvgMax.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.products import products
 from engine.pack.pack import Pack
+from engine.pack.projection import Tier
 from engine.search.scoring import Query
 
 AVGMAX_WEIGHT, CENTROID_WEIGHT = np.float32(0.6), np.float32(0.4)
@@ -71,11 +74,25 @@ class CalibratedQuery(Query):
     def exact(self, slots: Ints) -> Floats:
         return super().exact(slots) + self._other_terms(self.likeness(slots), slots)
 
-    def estimates(self, rough: Floats, slots: Ints) -> Floats:
+    @classmethod
+    def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
         # Whitening stresses the directions that compression drops. A word's mean restores them.
-        likeness = self.likeness(slots)
-        dropped = likeness - self.rough_likeness[slots]
-        return rough[:, 0] + dropped + self._other_terms(likeness, slots)
+        vectors = np.array(
+            [part for query in queries for part in (query.centre, query._dropped(tier))]
+        )
+        found = queries[0].pack.mean_products(vectors, slots).T
+        terms = zip(
+            queries, super().estimates(queries, slots, tier), found[::2], found[1::2], strict=True
+        )
+        return [
+            coded + dropped + query._other_terms(likeness, slots)
+            for query, coded, likeness, dropped in terms
+        ]
+
+    def _dropped(self, tier: Tier) -> Floats:
+        axes = self.pack.basis.projection.axes[tier]
+        kept: Floats = np.einsum("i,ij->j", self.projected[tier].mean(axis=0), axes)
+        return self.centre - kept
 
     def guesses(self, filled: Floats) -> Floats:
         shared = self.pack.basis.projection.shared(self.centre[None])

@@ -80,8 +80,11 @@ def _fit(source: Pack, searcher: Searcher, progress: Progress) -> Calibration:
     for done, proposal in enumerate(
         everything.proposals(queries, Search.SCAN, VOTED_CANDIDATES), 1
     ):
-        slots, scores = proposal.rescorer.best(VOTED_CANDIDATES)
+        # The last votes carry little weight, so a generous shortlist is certainty enough.
+        slots = proposal.rescorer.slots[proposal.rescorer.leaders(2 * VOTED_CANDIDATES)]
+        scores = proposal.query.exact(slots)
         weights = np.exp((scores - scores.max()) / temperature, dtype=np.float64)
+        weights[scores < np.sort(scores)[-VOTED_CANDIDATES:][0]] = 0
         votes[slots] += weights / weights.sum()
         progress("Calibrating", done, len(voters))
     penalties = (temperature * np.log1p(votes / FREE_VOTES)).astype(np.float32)

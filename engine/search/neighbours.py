@@ -9,6 +9,7 @@ from engine.kernels.avgmax import byte_panel
 from engine.kernels.jit import kernel
 from engine.kernels.products import dot, products
 from engine.pack.pack import Pack
+from engine.pack.projection import Tier
 from engine.search.scoring import Query
 from engine.store.base import Hits
 
@@ -34,7 +35,7 @@ def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
         rough += scores.min(initial=0) - rough.max()
         np.maximum.at(rough, slots, scores)
     else:
-        sloped = slope * query.projected
+        sloped = slope * query.projected[Tier.FINE]
         offsets = _offsets(pack, query, sloped, candidates)
         _add_hits(rough, images, slots, scores, sloped, offsets, pack.centroids, pack.priors)
     return query.guesses(rough)[candidates]
@@ -68,7 +69,9 @@ def _crowded(hits: Hits, limit: int) -> Mask:
 def _offsets(pack: Pack, query: Query, sloped: Floats, candidates: Ints) -> Floats:
     """What the fill lacks for each probe, on average over a sample of words."""
     sample = candidates[:: max(1, len(candidates) // OFFSET_SAMPLE_WORDS)]
-    best = pack.estimate(byte_panel(query.projected, np.arange(len(sloped) + 1)), sample)
+    best = pack.estimate(
+        byte_panel(query.projected[Tier.FINE], np.arange(len(sloped) + 1)), sample, Tier.FINE
+    )
     filled = products(pack.centroids[sample], sloped) + pack.priors[sample, None]
     # Qdrant's scores are whole products, so the offsets take back the part shared by all words.
     offsets: Floats = (best - filled).mean(axis=0) + pack.basis.projection.shared(query.probes)

@@ -14,7 +14,8 @@ from engine.arrays import Floats, Ints, Mask
 # Scores this close are ties: it is the noise of a float32 sum.
 TIE = 1e-6
 # An estimate is trusted to within this many deviations of the errors seen.
-DEVIATIONS = 4.0
+# They have long tails, since a near-duplicate also matches in what compression drops.
+DEVIATIONS = 7.0
 FEWEST_RESCORED = 24
 # Ranks are exact down to here. Deeper ones may rest on estimates.
 EXACT_RANKS = 20
@@ -44,8 +45,8 @@ class Rescorer:
         self._known = np.zeros(len(slots), bool)
 
     def leaders(self, k: int) -> Ints:
-        """The positions of the best `k` estimates."""
-        return _least(-self._estimates, k)
+        """The positions of the best `k` estimates, and of any that tie with the last."""
+        return np.flatnonzero(self._estimates >= self._estimates[_least(-self._estimates, k)].min())
 
     def best(self, k: int) -> tuple[Ints, Floats]:
         """The best `k` slots, and any that tie with the last, in no order."""
@@ -61,6 +62,12 @@ class Rescorer:
                 best = known[self._scores[known] >= bar]
                 return self.slots[best], self._scores[best]
             self._rescore(rivals[_least(-self._estimates[rivals], len(known))])
+
+    def refined(self, k: int) -> Floats:
+        """Better estimates: scores for whatever may be among the best `k`, on one scale."""
+        if not len(self.best(k)[0]):
+            return self._estimates
+        return np.where(self._known, self._scores, self._estimates + self._errors(self._known)[0])
 
     def standing(self, gold: Ints) -> Standing | None:
         """Where the best of the `gold` slots stands. None if the search proposed none of them."""

@@ -1,14 +1,16 @@
 """The methods, each as a way to turn a word's images into a query on the one pack."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints, offsets_of
-from engine.kernels.avgmax import Panel, float_panel
+from engine.kernels.avgmax import Panel, byte_panel, float_panel
 from engine.kernels.products import products
 from engine.pack.pack import Pack
+from engine.pack.projection import Tier
 
 # A softmax over candidates uses this share of the spread of their scores as its temperature.
 TEMPERATURE_SHARE = 0.6
@@ -34,8 +36,8 @@ class Query:
         return offsets_of([len(self.probes)])
 
     @cached_property
-    def projected(self) -> Floats:
-        return self.pack.basis.projection.queries(self.probes)
+    def projected(self) -> dict[Tier, Floats]:
+        return {tier: self.pack.basis.projection.queries(self.probes, tier) for tier in Tier}
 
     @cached_property
     def panel(self) -> Panel:
@@ -44,7 +46,7 @@ class Query:
     @cached_property
     def rough_likeness(self) -> Floats:
         """As `likeness`, for every slot, from the compressed centroids and less a constant."""
-        return products(self.pack.centroids, self.projected.mean(axis=0)[None])[:, 0]
+        return products(self.pack.centroids, self.projected[Tier.FINE].mean(axis=0)[None])[:, 0]
 
     @property
     def temperature(self) -> float:
@@ -52,15 +54,21 @@ class Query:
 
     def likeness(self, slots: Ints) -> Floats:
         """The mean product over all pairs of a probe and one of the word's images."""
-        return self.pack.mean_products(self.centre, slots)
+        return self.pack.mean_products(self.centre[None], slots)[:, 0]
 
     def exact(self, slots: Ints) -> Floats:
         scores: Floats = self.pack.exact(self.panel, slots).max(axis=1)
         return scores
 
-    def estimates(self, rough: Floats, slots: Ints) -> Floats:
-        """Scores up to a constant, given the kernel's output over the compressed rows."""
-        return rough[:, 0]
+    @classmethod
+    def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
+        """Each query's scores up to a constant, from one pass over the compressed rows."""
+        projected = np.concatenate([query.projected[tier] for query in queries])
+        bounds = offsets_of([len(query.probes) for query in queries])
+        return list(queries[0].pack.estimate(byte_panel(projected, bounds), slots, tier).T.copy())
+
+    def fine_estimates(self, slots: Ints) -> Floats:
+        return self.estimates([self], slots, Tier.FINE)[0]
 
     def guesses(self, filled: Floats) -> Floats:
         """As `estimates`, but quicker and looser: for every slot, given its hits and fill."""
@@ -76,9 +84,14 @@ class MaxMaxQuery(Query):
     def bounds(self) -> Ints:
         return np.arange(len(self.probes) + 1)
 
-    def estimates(self, rough: Floats, slots: Ints) -> Floats:
-        estimates: Floats = (rough + self.pack.basis.projection.shared(self.probes)).max(axis=1)
-        return estimates
+    @classmethod
+    def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
+        return [query._estimate(slots, tier) for query in queries]
+
+    def _estimate(self, slots: Ints, tier: Tier) -> Floats:
+        each = self.pack.estimate(byte_panel(self.projected[tier], self.bounds), slots, tier)
+        greatest: Floats = (each + self.pack.basis.projection.shared(self.probes)).max(axis=1)
+        return greatest
 
 
 Scoring = Callable[[Floats], Query]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, offsets_of
-from engine.kernels.avgmax import byte_panel
+from engine.arrays import Floats, Ints
 from engine.pack.pack import Pack
+from engine.pack.projection import Tier
 from engine.search.neighbours import promise
 from engine.search.options import Search
 from engine.search.rescore import Rescorer
@@ -18,10 +18,11 @@ from engine.vocabulary import Vocabulary
 from index_config.errors import IndexBusyError
 
 # Queries scanned together share one pass over the pack, and fill the tile.
-IMAGES_PER_SCAN, QUERIES_PER_SCAN = 256, 32
+IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
+FEWEST_REFINED, NARROWEST_TILE = 400, 8
 # Multiplications that cost no more than the calls around them.
-FREE_PRODUCTS = 10_000_000
+FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,10 @@ class Searcher:
             batch.append(query)
             images = sum(len(each.probes) for each in batch)
             if images >= IMAGES_PER_SCAN or len(batch) == QUERIES_PER_SCAN:
-                yield from self._estimate(batch, self.candidates, Search.SCAN)
+                yield from self._estimate(batch, self.candidates, Search.SCAN, k)
                 batch = []
         if batch:
-            yield from self._estimate(batch, self.candidates, Search.SCAN)
+            yield from self._estimate(batch, self.candidates, Search.SCAN, k)
 
     def exhaustive(self, query: Query) -> Proposal:
         """A proposal that estimates nothing."""
@@ -75,24 +76,39 @@ class Searcher:
         count = max(SHORTLIST, SHORTLIST_PER_RESULT * k)
         while count < len(candidates):
             chosen = np.sort(np.argpartition(-guesses, count)[:count])
-            proposal = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS))
+            proposal = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS, k))
             # A leader from the doubtful half of the shortlist hints at others beyond it.
             if guesses[chosen[proposal.rescorer.leaders(k)]].min() >= np.median(guesses[chosen]):
                 return proposal
             count *= LENGTHENING
-        return next(self._estimate([query], candidates, Search.NEIGHBOURS))
+        return next(self._estimate([query], candidates, Search.NEIGHBOURS, k))
 
     def _nearest(self, vectors: Floats, limit: int) -> Hits:
         return self.lease.search(vectors, limit, self.min_concreteness)
 
     def _estimate(
-        self, queries: Sequence[Query], slots: Ints, search: Search
+        self, queries: Sequence[Query], slots: Ints, search: Search, k: int
     ) -> Iterator[Proposal]:
-        groups = [np.diff(query.bounds) for query in queries]
-        projected = np.concatenate([query.projected for query in queries])
-        coded = self.pack.estimate(byte_panel(projected, offsets_of(np.concatenate(groups))), slots)
-        columns = np.split(coded, offsets_of([len(each) for each in groups])[1:-1], axis=1)
-        for query, own in zip(queries, columns, strict=True):
-            free = int(FREE_PRODUCTS / (query.panel.cells.size * self.pack.mean_size))
-            rescorer = Rescorer(slots, query.estimates(own, slots), query.exact, free)
-            yield Proposal(query, search, rescorer)
+        """Each query's tiers depend on it alone, so batching cannot change an answer."""
+        width = len(self.pack.basis.projection.axes[Tier.FINE])
+        cheap = {query: self._free(FREE_BYTE_PRODUCTS, query, width) for query in queries}
+        estimates: dict[Query, Floats] = {}
+        if small := [query for query in queries if cheap[query] >= len(slots)]:
+            estimates |= zip(small, small[0].estimates(small, slots, Tier.FINE), strict=True)
+        if large := [query for query in queries if query not in estimates]:
+            for query, coarse in zip(
+                large, large[0].estimates(large, slots, Tier.COARSE), strict=True
+            ):
+                refiner = Rescorer(
+                    slots, coarse, query.fine_estimates, max(FEWEST_REFINED, cheap[query])
+                )
+                estimates[query] = refiner.refined(k)
+        for query in queries:
+            free = self._free(FREE_FLOAT_PRODUCTS, query, self.pack.dimension)
+            yield Proposal(query, search, Rescorer(slots, estimates[query], query.exact, free))
+
+    def _free(self, products: int, query: Query, width: int) -> int:
+        """How many words that many products can score."""
+        return int(
+            products / (max(len(query.probes), NARROWEST_TILE) * width * self.pack.mean_size)
+        )

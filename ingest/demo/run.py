@@ -56,6 +56,6 @@ def run_demo(
         lookups=tuple(
             index.translate(word or gold[code].pairs[0][0], code, k=3) for code, word in examples
         ),
-        evaluations=tuple(index.eval(gold[code], code) for code in codes),
+        evaluations=index.report(gold).evaluations,
         dictionary=str(file),
     )

@@ -60,7 +60,7 @@ def recording() -> Iterator[list[Call]]:
         return record
 
     recorders = {name: recorder(name) for name in KERNELS}
-    with mock.patch.multiple(avgmax, STEPS_PER_THREAD=2**62, **recorders):
+    with mock.patch.multiple(avgmax, in_parallel=lambda work, _: work(slice(None)), **recorders):
         yield calls
 
 
