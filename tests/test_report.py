@@ -38,8 +38,14 @@ def bench(tmp_path_factory):
 
 
 def reciprocal_ranks(words, lang, count, candidates, images=None):
-    english = {f"en{n}": words["en"][f"en{n}"][:images] for n in range(candidates)}
-    tables = [oracle.scores(words[lang][f"{lang}{n}"][:images], english) for n in range(count)]
+    def stored(code, n):
+        # Rounded as the index rounds them, so that near ties fall the same way.
+        return oracle.unit(words[code][f"{code}{n}"][:images]).astype(np.float16).astype(float)
+
+    tables = [
+        {f"en{m}": (stored(lang, n) @ stored("en", m).T).max(1).mean() for m in range(candidates)}
+        for n in range(count)
+    ]
     return np.array(
         [
             1 / sum(score >= table[f"en{n}"] for score in table.values())
@@ -58,7 +64,7 @@ def test_one_command_gives_every_table_and_file(bench):
     found = {(line.get("from") or line["group"], line["method"]): line for line in lines}
     assert len(found) == len(lines) == 4 * 3
     french, expected = found["fr", "avgmax"], reciprocal_ranks(words, "fr", 40, 40)
-    assert 0.2 < french["mrr"] == pytest.approx(expected.mean(), abs=2e-3)
+    assert 0.2 < french["mrr"] == pytest.approx(expected.mean())
     assert found["all", "avgmax"]["mrr"] == pytest.approx(
         (french["mrr"] + found["id", "avgmax"]["mrr"]) / 2
     )
@@ -81,7 +87,7 @@ def test_one_command_gives_every_table_and_file(bench):
     }
     for (kind, part), values in parts.items():
         assert french["breakdowns"][kind][part]["evaluated"] == len(values)
-        assert french["breakdowns"][kind][part]["mrr"] == pytest.approx(values.mean(), abs=2e-3)
+        assert french["breakdowns"][kind][part]["mrr"] == pytest.approx(values.mean())
 
     rows = pq.read_table(
         folder / "ranks.parquet", filters=[("from", "=", "fr"), ("method", "=", "avgmax")]

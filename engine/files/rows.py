@@ -47,8 +47,10 @@ def read_sheet(path: Path) -> Iterator[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
-            values = workbook.get_sheet_by_index(0).to_python(skip_empty_area=False)
+        with CalamineWorkbook.from_path(path) as workbook:
+            values = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
     except (CalamineError, OSError) as error:
         raise InputError(f"Cannot read {path} as a workbook: {error}.") from None
     for number, row in enumerate(values, start=1):
