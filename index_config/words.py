@@ -30,8 +30,8 @@ def caseless(text: str, language: str) -> str:
 
 
 def unmarked(text: str, language: str) -> str:
-    """As `caseless`, and without the diacritics that Arabic and Hebrew writers may leave out."""
-    plain = caseless(text, language)
+    """As `caseless`, with plain spaces and none of the optional Arabic or Hebrew diacritics."""
+    plain = " ".join(caseless(text, language).split())
     return _OPTIONAL_MARKS.sub("", plain) or plain
 
 

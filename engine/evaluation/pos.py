@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.table import read_table
@@ -25,7 +26,7 @@ def read_tags(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, str]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for row in read_table(path, ["word", "tag"], encoding=encoding, aliases=_TAG_COLUMNS):
         row.require_fit(path)
-        if (tag := row.cells["tag"].upper()) not in _NO_TAG:
+        if (tag := normalize("NFKC", row.cells["tag"]).upper().removesuffix(".")) not in _NO_TAG:
             counts[folded(row.cells["word"])][_UNIVERSAL.get(tag, tag)] += 1
     if not counts:
         raise InputError(f"{path} gives no word a tag.")

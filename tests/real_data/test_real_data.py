@@ -53,7 +53,7 @@ def test_no_row_of_any_dictionary_is_lost(real):
     [
         ("muse.en-fr.txt", {}, ("torpedo", "torpille"), []),
         ("xling.fr-en.tsv", {}, ("désirs", "desires"), []),
-        ("bergsma500/pictureWords.fr.txt", {"swap": True}, ("chat", "cat"), [1]),
+        ("bergsma500/pictureWords.fr.txt", {"swap": True}, ("exoplanète", "exoplanet"), [1]),
         (
             "bergsma500/pictureWords.de.txt",
             {"encoding": "latin-1"},
