@@ -6,9 +6,7 @@ Choose prompts and formulas by the development half only.
 """
 
 import argparse
-import csv
 import hashlib
-import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -18,22 +16,14 @@ from scipy.stats import spearmanr
 from engine.arrays import Floats, Ints, offsets_of, unit_rows
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
 from engine.embed import load_embedder
+from engine.files.ratings import read_ratings
 from index_config.errors import ModelError, PictolexError
 from index_config.models import resolve_model
-
-
-def match_key(word: str) -> str:
-    return unicodedata.normalize("NFC", word).strip().casefold()
+from index_config.words import folded
 
 
 def half_of(word: str) -> str:
-    return "test" if hashlib.sha256(match_key(word).encode()).digest()[0] % 2 else "development"
-
-
-def read_ratings(path: Path) -> dict[str, float]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return {match_key(row["Word"]): float(row["Conc.M"]) for row in rows}
+    return "test" if hashlib.sha256(folded(word).encode()).digest()[0] % 2 else "development"
 
 
 def read_vectors(path: Path) -> tuple[list[str], Floats, Ints]:
@@ -71,7 +61,7 @@ def main(argv: list[str] | None = None) -> None:
         raters = load_raters(arguments.model, vectors.shape[1])
     except PictolexError as error:
         raise SystemExit(str(error)) from error
-    human = np.array([ratings.get(match_key(word), np.nan) for word in words])
+    human = np.array([ratings.get(folded(word), np.nan) for word in words])
     halves = np.array([half_of(word) for word in words])
 
     print(f"{'rater':<12}{'half':<13}{'words':>6}{'spearman':>10}")

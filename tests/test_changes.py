@@ -83,6 +83,13 @@ def test_a_lost_pack_is_rebuilt_from_qdrant(index, english, tmp_path, damage):
     assert (index.translate("id0", "id"), index.entries("en3", "en")) == before
 
 
+def test_a_lost_collection_stops_writes_and_leaves_the_pack(index, english, tmp_path):
+    shutil.rmtree(tmp_path / "index/languages/en/qdrant")
+    with pytest.raises(IndexFormatError, match="export its vectors"):
+        add(index, "en", {"en0": QUERY["id0"]})
+    assert index.export_vectors("en", tmp_path / "saved.parquet") == 200
+
+
 def test_an_interrupted_ingest_leaves_the_old_state_and_finishes_later(index, english, tmp_path):
     def interrupt(stage, done, total):
         if stage == "Packing words" and done:

@@ -13,8 +13,8 @@ from engine.arrays import Floats, Ints, Mask
 
 # Scores this close are ties: it is the noise of a float32 sum.
 TIE = 1e-6
-# An estimate is trusted to within this many deviations of the errors seen.
-# They have long tails, since a near-duplicate also matches in what compression drops.
+# An estimate is trusted to within this many deviations of the errors seen. They have long tails,
+# since a near-duplicate also matches in what compression drops.
 DEVIATIONS = 7.0
 FEWEST_RESCORED = 24
 # Ranks are exact down to here. Deeper ones may rest on estimates.

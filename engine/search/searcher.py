@@ -96,13 +96,10 @@ class Searcher:
         if small := [query for query in queries if cheap[query] >= len(slots)]:
             estimates |= zip(small, small[0].estimates(small, slots, Tier.FINE), strict=True)
         if large := [query for query in queries if query not in estimates]:
-            for query, coarse in zip(
-                large, large[0].estimates(large, slots, Tier.COARSE), strict=True
-            ):
-                refiner = Rescorer(
-                    slots, coarse, query.fine_estimates, max(FEWEST_REFINED, cheap[query])
-                )
-                estimates[query] = refiner.refined(k)
+            coarse = large[0].estimates(large, slots, Tier.COARSE)
+            for query, own in zip(large, coarse, strict=True):
+                free = max(FEWEST_REFINED, cheap[query])
+                estimates[query] = Rescorer(slots, own, query.fine_estimates, free).refined(k)
         for query in queries:
             free = self._free(FREE_FLOAT_PRODUCTS, query, self.pack.dimension)
             yield Proposal(query, search, Rescorer(slots, estimates[query], query.exact, free))

@@ -17,6 +17,7 @@ from engine.store.base import Points, hash_list
 from engine.store.owner import OwnedCollection
 from engine.store.sentences import Sentences
 from engine.write.journal import Journal
+from index_config.errors import IndexFormatError
 from index_config.layout import Layout
 
 WORDS_PER_READ = 64
@@ -30,6 +31,12 @@ class LanguageWriter:
     ) -> None:
         self._paths, self._trash = layout.language(language), layout.trash
         self._rater, self._progress = rater, progress
+        if self._paths.pack.exists() and not self._paths.collection.exists():
+            # Writing would replace the pack's words by those of a new, empty collection.
+            raise IndexFormatError(
+                f"The Qdrant collection of {language} is missing. To restore it, export its "
+                f"vectors, delete {self._paths.root}, and ingest them again."
+            )
         self._paths.root.mkdir(parents=True, exist_ok=True)
         self._interrupted = self._paths.journal.exists()
         self._journal = Journal(self._paths.journal)
