@@ -17,6 +17,7 @@ from cli.commands import (
     lexicon,
     remove,
     reverse,
+    status,
     translate,
 )
 from cli.output import say, warn
@@ -35,6 +36,7 @@ app.command("reverse")(reverse.reverse)
 app.command("eval")(evaluate.evaluate)
 app.command("lexicon")(lexicon.lexicon)
 app.command("info")(info.info)
+app.command("status")(status.status)
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(concreteness.app, name="concreteness")
 app.add_typer(remove.app, name="remove")

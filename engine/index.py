@@ -20,21 +20,25 @@ from engine.evaluation.study import Study
 from engine.export import lexicon
 from engine.files.dictionary import Dictionary
 from engine.files.rows import DEFAULT_ENCODING
+from engine.health import Health
 from engine.progress import Progress, silent
 from engine.results import (
     ConcretenessTraining,
     Entry,
     IndexInfo,
-    LanguageInfo,
+    Item,
     LexiconEntry,
     Lookup,
     Match,
     Removal,
     ReverseLookup,
+    Status,
     StoredImage,
+    WordHealth,
 )
 from engine.search.options import Method, Search, check_limits, choose
 from engine.snapshots import Snapshots
+from engine.store.items import Items
 from engine.store.pictures import Pictures
 from engine.store.sentences import Sentences
 from engine.write import removal
@@ -42,7 +46,7 @@ from engine.write.writer import Writer, writing
 from index_config.errors import InputError, UnknownWordError
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE, Layout
 from index_config.manifest import Manifest, read_manifest
-from index_config.words import folded
+from index_config.words import folded, spelling, storable
 
 File = str | os.PathLike[str]
 Summary = TypeVar("Summary", covariant=True)
@@ -234,19 +238,29 @@ class Index:
             return train_concreteness(writer, rated, *files, choose(Features, features), encoding)
 
     def info(self) -> IndexInfo:
-        manifest = self._manifest()
+        manifest, languages = self._manifest(), self._snapshots.languages()
+        health = Health(languages)
         return IndexInfo(
             path=str(self._layout.root),
             format_version=manifest.format_version,
             model=manifest.model,
             dimension=manifest.dimension,
             concreteness_source=manifest.concreteness,
-            languages={
-                each.language: LanguageInfo(int(each.pack.live.sum()), each.pack.images)
-                for each in self._snapshots.languages()
-            },
+            languages={each.language: health.language(each.pack) for each in languages},
             unfinished=tuple(self._layout.unfinished_languages()),
         )
+
+    def health(self, lang: str) -> list[WordHealth]:
+        return Health(self._snapshots.languages()).words(self._snapshots.language(lang).pack)
+
+    def items(
+        self, lang: str, status: str | None = None, word: str | None = None
+    ) -> Iterator[Item]:
+        """What became of each item that was ingested into a language, in the order first seen."""
+        self._manifest()
+        chosen = status and choose(Status, status).value, word and storable(spelling(word))
+        with closing(Items(self._layout.items)) as items:
+            yield from items.each(self._snapshots.code(lang), *chosen)
 
     def language_code(self, name: str) -> str:
         """The BCP 47 code for a language's code or name, whether or not it is indexed."""

@@ -1,6 +1,7 @@
 """What the verbs of `Index` return."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,13 @@ class Entry:
 
 @dataclass(frozen=True)
 class LanguageInfo:
-    """`images` counts (word, image) pairs."""
+    """`images` counts (word, image) pairs. `WordHealth` explains the last two."""
 
     words: int
     images: int
+    words_with_few_images: int
+    near_duplicates: int
+    shared_images: int
 
 
 @dataclass(frozen=True)
@@ -139,3 +143,38 @@ class ConcretenessTraining:
     dispersion_spearman: float
     by_features: dict[str, float]
     rated_languages: tuple[str, ...]
+
+
+class Status(StrEnum):
+    STORED = "stored"
+    DUPLICATE = "duplicate"
+    WRONG_LANGUAGE = "wrong language"
+    OVER_LIMIT = "over limit"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Item:
+    """What became of one image that an ingest was given, with its credit where that is known."""
+
+    word: str
+    origin: str
+    rank: int
+    status: str
+    cause: str
+    retryable: bool
+    content_hash: str
+    page_url: str
+    licence: str
+    author: str
+
+
+@dataclass(frozen=True)
+class WordHealth:
+    """Of a word's `images`: how many nearly repeat an earlier one, and how many another language
+    has too."""
+
+    word: str
+    images: int
+    near_duplicates: int
+    shared_images: int

@@ -32,6 +32,7 @@ class Layout:
         self.prompts = root / "prompts.npy"
         self.concreteness_model = root / "concreteness.npz"
         self.pictures = root / "pictures.sqlite"
+        self.items = root / "items.sqlite"
         self.write_lock = root / "pictolex.lock"
         self.languages = root / "languages"
         self.trash = root / "trash"

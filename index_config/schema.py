@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from hashlib import blake2b, sha256
 from pathlib import Path
 
+from index_config.words import storable
+
 # Payload fields. Tables of vectors use the same names for their columns.
 WORD = "word"
 CONCRETENESS = "concreteness"
@@ -37,7 +39,7 @@ def content_hash(data: bytes) -> bytes:
 
 def file_origin(path: Path) -> str:
     """A file's absolute path, as text even where its name is not valid Unicode."""
-    return os.fsencode(os.path.normpath(path.absolute())).decode(errors="backslashreplace")
+    return storable(os.path.normpath(path.absolute()))
 
 
 def point_id(word: str, image_hash: bytes) -> int:

@@ -35,6 +35,11 @@ def unmarked(text: str, language: str) -> str:
     return _OPTIONAL_MARKS.sub("", plain) or plain
 
 
+def storable(text: str) -> str:
+    """Text that UTF-8 can hold: any undecodable byte or lone surrogate is spelt out."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def word_fault(word: str) -> str | None:
     """Why a spelling cannot be stored, or None if it can."""
     if not word:

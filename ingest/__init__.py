@@ -3,10 +3,38 @@
 Pass a source to `engine.Index.ingest`: `index.ingest(Folder("pictures"), "id")`.
 """
 
-from ingest.pipeline import IngestSummary, Skip, Source
-from ingest.record import Record
-from ingest.sources.folder import Folder
-from ingest.sources.table import Table
-from ingest.sources.vectors import Vectors
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = ["Folder", "IngestSummary", "Record", "Skip", "Source", "Table", "Vectors"]
+from ingest.options import Options
+
+if TYPE_CHECKING:
+    from ingest.pipeline import Source
+    from ingest.record import Record
+    from ingest.sources.folder import Folder
+    from ingest.sources.mmid import Mmid
+    from ingest.sources.search import Search
+    from ingest.sources.table import Table
+    from ingest.sources.vectors import Vectors
+    from ingest.summary import IngestSummary
+
+__all__ = [
+    "Folder",
+    "IngestSummary",
+    "Mmid",
+    "Options",
+    "Record",
+    "Search",
+    "Source",
+    "Table",
+    "Vectors",
+]
+_HOMES = {"Source": "pipeline", "Record": "record", "IngestSummary": "summary"}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on demand, so that commands which only name an option start quickly.
+    if name in __all__:
+        home = _HOMES.get(name, f"sources.{name.lower()}")
+        return getattr(import_module(f"ingest.{home}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,160 +1,112 @@
-"""The one path from any source to a language's collection."""
+"""The one path from any source to a language's collection: filter, fetch, decode, embed, store."""
 
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 
-import numpy as np
-
-from engine.store.base import Points, texts
+from engine.results import Status
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.models import DEFAULT_MODEL, resolve_model
-from index_config.schema import HASH_BYTES, point_id
-from index_config.words import spelling, word_fault
+from index_config.words import spelling, storable, word_fault
 from ingest.embedding import Embedding
-from ingest.pages import sentences_with
-from ingest.record import Embedded, Record, Unusable
-
-BATCH_VALUES, MOST_BATCH_POINTS = 1 << 21, 4096
-SKIPS_LISTED = 1000
-RECORDS_PER_REPORT = 8
-
-
-@dataclass(frozen=True)
-class Skip:
-    word: str
-    origin: str
-    cause: str
-
-
-@dataclass(frozen=True)
-class IngestSummary:
-    """Every record is `added`, `already_indexed` or `skipped`. `skips` lists the first thousand."""
-
-    lang: str
-    model: str
-    device: str | None
-    records: int
-    added: int
-    already_indexed: int
-    embedded: int
-    skipped: dict[str, int]
-    skips: tuple[Skip, ...]
-    seconds: float
+from ingest.intake import Intake
+from ingest.options import Options
+from ingest.pages import cld2_codes
+from ingest.record import Record, Unusable
+from ingest.run import Run
+from ingest.schedule import Schedule
+from ingest.storing import Storing
+from ingest.summary import IngestSummary, Tally
 
 
 class Source(ABC):
     """Something that yields records. `Index.ingest` takes any subclass."""
 
+    options = Options()
+
     @abstractmethod
-    def records(self) -> Iterator[Record]:
-        """Called more than once, and gives the same records each time."""
+    def records(self, run: Run) -> Iterator[Record]:
+        """By default it is called twice, first to count the records."""
 
-    def choose_model(self, writer: Writer, asked: str | None) -> str:
-        return asked or (writer.manifest.model if writer.manifest else DEFAULT_MODEL)
+    def choose_model(self, run: Run, asked: str | None) -> str:
+        manifest = run.writer.manifest
+        return asked or (manifest.model if manifest else DEFAULT_MODEL)
 
-    def survey(self, writer: Writer, model: str) -> int:
-        """Count the records. A fault in the source as a whole is raised here, before any write."""
-        return sum(1 for _ in self.records())
+    def survey(self, run: Run, model: str) -> int | None:
+        """Count the records, if that is cheap, and raise any fault in the source as a whole."""
+        return sum(1 for _ in self.records(run))
 
     def feed(self, writer: Writer, language: str, model: str | None) -> IngestSummary:
-        started = time.perf_counter()
-        model = resolve_model(self.choose_model(writer, model))
-        if writer.manifest:
-            writer.manifest.check_model(model)
-        total = self.survey(writer, model)
-        if not total:
-            raise InputError(f"{self} holds nothing to ingest.")
-
-        embedding, tally = Embedding(writer, model), _Tally()
-        added = 0
+        started, options = time.perf_counter(), self.options
+        run = Run(writer, language, options)
+        intake, tally = Intake(run), Tally()
+        schedule = Schedule(intake, options.max_images, options.concurrency)
         with ExitStack() as stack:
-            outcomes = stack.enter_context(closing(embedding.run(_named(self.records()))))
-            changes = None
-            for batch in _batches(tally.usable(outcomes, writer, total)):
-                changes = changes or stack.enter_context(writer.language(language))
-                added += changes.add(_points(batch))
-                changes.add_sentences(
-                    [
-                        (record.word, image.content_hash, record.page_text)
-                        for record, image in batch
-                        if record.page_text
-                    ]
-                )
+            # They run last to first: closing the fetcher frees the threads that are to be joined.
+            for finish in (schedule.join, run.close, schedule.cancel):
+                stack.callback(finish)
+            model = resolve_model(self.choose_model(run, model))
+            if writer.manifest:
+                writer.manifest.check_model(model)
+            total = self.survey(run, model)
+
+            records = stack.enter_context(closing(_named(self.records(run))))
+            if options.retry_failed:
+                records, total = _failed_before(records, run), None
+            embedding, storing = Embedding(writer, intake, model), Storing(run, model, stack)
+            outcomes = storing.checked(embedding.run(schedule.outcomes(records)))
+            storing.store(tally.counting(outcomes, total, writer.progress))
+        if not tally.records and not tally.unread and not options.retry_failed:
+            raise InputError(f"{self} holds nothing to ingest.")
+        judged = tally.records - tally.verdicts[None]
         return IngestSummary(
             lang=language,
             model=model,
-            device=embedding.embedder.description if embedding.embedder else None,
+            device=intake.embedder.description if intake.embedder else None,
             records=tally.records,
-            added=added,
-            already_indexed=tally.records - tally.causes.total() - added,
+            added=storing.added,
+            already_indexed=tally.records - tally.causes.total() - storing.added,
             embedded=embedding.embedded,
             skipped=dict(tally.causes.most_common()),
             skips=tuple(tally.skips),
+            retryable=tally.retryable,
+            unread=tuple(tally.unread),
+            pages_judged=judged,
+            pages_kept=tally.verdicts[True],
+            unfiltered=None if judged else _why_unfiltered(run),
             seconds=time.perf_counter() - started,
         )
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.records = 0
-        self.causes: Counter[str] = Counter()
-        self.skips: list[Skip] = []
-
-    def usable(
-        self, outcomes: Iterable[tuple[Record, Embedded | Unusable]], writer: Writer, total: int
-    ) -> Iterator[tuple[Record, Embedded]]:
-        for record, outcome in outcomes:
-            if self.records % RECORDS_PER_REPORT == 0:
-                writer.progress("Ingesting", self.records, total)
-            self.records += 1
-            if isinstance(outcome, Embedded):
-                yield record, outcome
-                continue
-            self.causes[outcome.cause] += 1
-            if len(self.skips) < SKIPS_LISTED:
-                self.skips.append(Skip(record.word, record.origin, outcome.cause))
-        writer.progress("Ingesting", self.records, self.records)
-
-
-def _named(records: Iterable[Record]) -> Iterator[Record]:
-    """Records with the spelling, rank and sentences to store, or why the word will not do."""
+def _named(records: Iterable[Record]) -> Generator[Record]:
+    """Records with the spelling and rank to store, or the reason that the word will not do."""
     seen: Counter[str] = Counter()
     for record in records:
         word, content = spelling(record.word), record.content
-        if not isinstance(content, Unusable) and (fault := word_fault(word)):
-            content = Unusable(fault)
+        if fault := word_fault(word):
+            word, content = (
+                storable(word),
+                content if isinstance(content, Unusable) else Unusable(fault),
+            )
         seen[word] += 1
         rank = seen[word] if record.rank is None else record.rank
-        sentences = record.page_text and sentences_with(word, record.page_text)
-        yield Record(word, record.origin, content, rank, sentences)
+        yield Record(word, record.origin, content, rank, record.page, record.credit)
 
 
-def _batches(images: Iterable[tuple[Record, Embedded]]) -> Iterator[list[tuple[Record, Embedded]]]:
-    batch = []
-    for record, image in images:
-        batch.append((record, image))
-        if len(batch) == MOST_BATCH_POINTS or len(batch) * len(image.vector) >= BATCH_VALUES:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def _failed_before(records: Iterable[Record], run: Run) -> Generator[Record]:
+    """Failures, and items never reached. With a limit, a word's good images are needed to count."""
+    for record in records:
+        earlier = run.writer.items.find(run.language, record.word, record.origin)
+        if not earlier or earlier.status == Status.FAILED or run.options.max_images:
+            yield record
 
 
-def _points(batch: Sequence[tuple[Record, Embedded]]) -> Points:
-    hashes = b"".join(image.content_hash for _, image in batch)
-    return Points(
-        ids=np.array(
-            [point_id(record.word, image.content_hash) for record, image in batch], np.uint64
-        ),
-        words=texts([record.word for record, _ in batch]),
-        vectors=np.array([image.vector for _, image in batch]),
-        hashes=np.frombuffer(hashes, np.uint8).reshape(-1, HASH_BYTES),
-        ranks=np.array([record.rank for record, _ in batch], np.int64),
-        origins=texts([record.origin for record, _ in batch]),
-        concreteness=np.zeros(len(batch)),
-    )
+def _why_unfiltered(run: Run) -> str:
+    if not run.options.language_filter:
+        return "the filter is off"
+    if not cld2_codes(run.language):
+        return f"CLD2 cannot name {run.language}"
+    return "no new image came with a page"

@@ -4,6 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.arrays import Halves
+from engine.results import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    """An address to fetch. Only one that the user gave is `trusted` to be a private host."""
+
+    address: str
+    trusted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,17 +25,37 @@ class Embedded:
 
 @dataclass(frozen=True, slots=True)
 class Unusable:
-    """An item that gives no image, and why. Summaries count by `cause`."""
+    """An item that gives no image, and why. A `retryable` one is tried again by the next run.
+
+    One that is `incomplete` stands for a part of the source that could not be read.
+    """
 
     cause: str
+    status: Status = Status.FAILED
+    retryable: bool = False
+    incomplete: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Credit:
+    page_url: str = ""
+    licence: str = ""
+    author: str = ""
+
+
+NO_CREDIT = Credit()
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    """One image of one word. Without a `rank`, it takes its place among the word's records."""
+    """One image of one word. Without a `rank`, it takes its place among the word's records.
+
+    `page` is what the language filter judges: the text or the address of the image's page.
+    """
 
     word: str
     origin: str
-    content: Path | bytes | Embedded | Unusable
+    content: Path | bytes | Url | Embedded | Unusable
     rank: int | None = None
-    page_text: str = ""
+    page: str | Url | Unusable | None = None
+    credit: Credit = NO_CREDIT

@@ -1,8 +1,11 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import settings
 
 from engine import Index
+from tests.server import Server
 from tests.support import add, clustered_words
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -33,3 +36,11 @@ def corpus(tmp_path_factory):
         add(opened, "en", english)
         add(opened, "id", foreign)
     return path, english, foreign
+
+
+@pytest.fixture
+def server(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with Server() as running:
+        yield running

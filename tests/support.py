@@ -82,3 +82,12 @@ def write_folder(folder, words):
         for seed in seeds:
             (folder / word / f"{seed}.png").write_bytes(picture(seed))
     return folder
+
+
+INDONESIAN = "Kucing itu sedang tidur di atas meja. Mereka tidak bisa pergi ke pasar karena hujan."
+ENGLISH = "The weather was so bad that they could not go to the market, and stayed at home."
+
+
+def statuses(index, lang):
+    """Each item's status and cause, by the last part of its origin."""
+    return {item.origin.rpartition("/")[2]: (item.status, item.cause) for item in index.items(lang)}

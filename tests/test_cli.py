@@ -53,7 +53,11 @@ def test_eval_and_info_follow_the_contract(home):
     assert result["protocol"]["candidates"] == "dictionary"
     (info,) = run_json("info", PICTOLEX_INDEX=str(home / "pictolex-index"))
     assert info["model"] == "synthetic"
-    assert info["languages"] == {"en": {"words": 3, "images": 4}, "id": {"words": 2, "images": 2}}
+    assert info["languages"]["id"].items() >= {"words": 2, "images": 2}.items()
+    health = {"words_with_few_images": 3, "near_duplicates": 1, "shared_images": 1}
+    assert info["languages"]["en"] == {"words": 3, "images": 4} | health
+    flawed = run_json("info", "--health", "en", cwd=home)
+    assert {"word": "cat", "images": 2, "near_duplicates": 1, "shared_images": 1} in flawed
 
 
 def test_words_stay_text_in_a_terminal(home):

@@ -77,7 +77,7 @@ def test_a_table_takes_any_word_and_counts_what_it_cannot_use(index, tmp_path, t
     file = tmp_path / "table.csv"
     file.write_text(
         f"word,image\n../x,p/1.png\nnull,p\\2.png\n=1+1,{tmp_path}/p/1.png\nnull,p/2.png\n"
-        ",p/1.png\nlost,p/9.png\nbare\nsalt,pepper,p/1.png\nweb,https://example.org/a.png\n"
+        ",p/1.png\nlost,p/9.png\nbare\nsalt,pepper,p/1.png\n"
     )
     summary = index.ingest(Table(file), "qaa", model=tiny_model)
     assert index.words("qaa") == ["../x", "=1+1", "null"]
@@ -87,7 +87,6 @@ def test_a_table_takes_any_word_and_counts_what_it_cannot_use(index, tmp_path, t
         "lost": "file not found",
         "bare": "no image named",
         "salt": "more cells than the header",
-        "web": "URLs are not fetched",
     }
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from engine.store.edge import EdgeCollection
 from index_config.errors import InputError, ModelError
-from ingest import Vectors, pipeline
+from ingest import Vectors, storing
 from tests import oracle
 from tests.support import add, clustered_words, write_vectors
 
@@ -66,7 +66,7 @@ def test_column_types_and_scales_do_not_matter(index, tmp_path):
 
 
 def test_concreteness_stays_current_in_qdrant_and_the_pack(index, tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline, "MOST_BATCH_POINTS", 7)
+    monkeypatch.setattr(storing, "MOST_BATCH_ITEMS", 7)
     words = clustered_words("w", [1, 12, 30], 16, seed=0)
     add(index, "en", {word: images[:5] for word, images in words.items()})
     add(index, "en", words)

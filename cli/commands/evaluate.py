@@ -14,8 +14,8 @@ from engine.evaluation.protocol import Breakdown, Candidates, Gold, Metric, Miss
 from engine.evaluation.results import Report
 from engine.evaluation.tables import tables
 from engine.export.latex import write_latex
-from engine.export.ranks import RANK_FORMATS, write_ranks
-from engine.export.rows import format_of
+from engine.export.ranks import write_ranks
+from engine.export.rows import TABLE_FORMATS, format_of
 from engine.files.dictionary import Dictionary, read_dictionary
 from engine.files.rows import DEFAULT_ENCODING, read_lines
 from engine.search.options import Method, Search
@@ -98,12 +98,12 @@ def evaluate(
     for output in filter(None, (page, ranks, latex)):
         check_writable(output)
     if ranks:
-        format_of(ranks, RANK_FORMATS)
+        format_of(ranks, TABLE_FORMATS)
     if sum(map(bool, (pos, pos_text, pos_pages))) > 1:
         raise InputError("Give only one of --pos, --pos-text and --pos-pages.")
 
     with options.open_index(place) as index:
-        index.info()
+        index.words(target)
         gold_files, to = {}, index.language_code(target)
         for language, file in _pair_up(_split(sources), dictionaries):
             if (code := index.language_code(language)) in gold_files:

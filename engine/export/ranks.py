@@ -4,9 +4,8 @@ from pathlib import Path
 
 from engine.evaluation.protocol import Metric
 from engine.evaluation.results import Report
-from engine.export.rows import Format, format_of, write_rows
+from engine.export.rows import TABLE_FORMATS, format_of, write_rows
 
-RANK_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
 _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("from", "method", "word", "gold", "found"), str),
     **{"rank": float, "rank_is_estimate": bool, "predicted": str, "score": float},
@@ -22,4 +21,4 @@ def write_ranks(report: Report, path: Path) -> None:
         for word in each.word_results
     )
     rows = ([record[name] for name in _COLUMNS] for record in records)
-    write_rows(path, format_of(path, RANK_FORMATS), _COLUMNS, rows)
+    write_rows(path, format_of(path, TABLE_FORMATS), _COLUMNS, rows)

@@ -22,6 +22,9 @@ class Format(StrEnum):
     MUSE = "muse"
 
 
+TABLE_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
+
+
 def format_of(path: Path, allowed: Sequence[Format] = tuple(Format)) -> Format:
     name = path.suffix.lower().removeprefix(".").replace("txt", Format.MUSE)
     if name not in allowed:

@@ -47,16 +47,7 @@ def read_dictionary(
 ) -> Dictionary:
     """A word, then its translations, on each row. `swap` reads it the other way round, and so does
     a header that names the two `languages` in the other order."""
-    if is_workbook(path):
-        separator, rows = None, list(read_sheet(path))
-    else:
-        lines = list(read_lines(path, encoding))
-        separator = _separator(lines)
-        rows = list(split_rows(lines, separator, path))
-    # A spreadsheet need not start in its first column.
-    margin = min((_blanks(cells) for _, cells in rows if _filled(cells) > 1), default=0)
-    rows = [(line, cells[min(margin, _blanks(cells)) :]) for line, cells in rows]
-
+    separator, rows = read_rows(path, encoding, spaces=True)
     skipped, notes = [], set()
     if header := _find_header(rows, languages):
         header_line, headings = header
@@ -83,12 +74,26 @@ def read_dictionary(
     return Dictionary(tuple(pairs), tuple(skipped))
 
 
-def _separator(lines: list[str]) -> str:
+def read_rows(path: Path, encoding: str, spaces: bool) -> tuple[str | None, list[Row]]:
+    """The separator and rows of a file that need not have a header. `spaces` may separate too."""
+    if is_workbook(path):
+        separator, rows = None, list(read_sheet(path))
+    else:
+        lines = list(read_lines(path, encoding))
+        separator = _separator(lines) or (" " if spaces else "\t")
+        rows = list(split_rows(lines, separator, path))
+    # A spreadsheet need not start in its first column.
+    margin = min((_blanks(cells) for _, cells in rows if _filled(cells) > 1), default=0)
+    rows = [(line, cells[min(margin, _blanks(cells)) :]) for line, cells in rows]
+    return separator, rows
+
+
+def _separator(lines: list[str]) -> str | None:
     filled = [line for line in lines if line.strip()]
     counts = {separator: sum(separator in line for line in filled) for separator in "\t;,|"}
     # In order of how seldom a word would hold one.
     common = (separator for separator, count in counts.items() if 2 * count >= len(filled))
-    return next(common, "\t" if counts["\t"] else " ")
+    return next(common, "\t" if counts["\t"] else None)
 
 
 def _find_header(rows: list[Row], languages: tuple[str, str] | None) -> Row | None:

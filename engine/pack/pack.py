@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import (
     Bytes,
@@ -65,11 +66,15 @@ class Pack:
 
     @cached_property
     def centroids(self) -> Floats:
-        return self._joined("centroids")  # type: ignore[no-any-return]
+        return self._joined("centroids")
+
+    @cached_property
+    def near_duplicates(self) -> Ints:
+        return self._joined("near_duplicates")
 
     @cached_property
     def priors(self) -> Floats:
-        return self._joined("priors")  # type: ignore[no-any-return]
+        return self._joined("priors")
 
     def candidates(self, min_concreteness: float | None = None) -> Ints:
         return np.flatnonzero(self.live & (self.concreteness >= (min_concreteness or 0)))
@@ -148,7 +153,7 @@ class Pack:
         segment, word = self.segments[number], slot - self.first_slots[number]
         return segment, slice(segment.offsets[word], segment.offsets[word + 1])
 
-    def _joined(self, column: str) -> Any:
+    def _joined(self, column: str) -> NDArray[Any]:
         return np.concatenate([getattr(segment, column) for segment in self.segments])
 
 
@@ -166,6 +171,6 @@ def open_pack(folder: Path, held: Pack | None = None) -> Pack | None:
             return None
         try:
             return Pack(folder, listing)
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, KeyError, ValueError):
             # Either a writer replaced this generation as we opened it, or it is damaged.
             tried = listing

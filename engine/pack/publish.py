@@ -22,6 +22,7 @@ from index_config.layout import write_atomically
 # geometrically: there are few segments, and a row is rewritten only a few times.
 SIZE_RATIO = 2
 SLOPE_SAMPLE_WORDS = 1000
+NEAR_DUPLICATE_COSINE, IMAGES_COMPARED = 0.98, 2000
 
 
 def publish(
@@ -80,11 +81,13 @@ def _segments_to_keep(pack: Pack, live: Mask, new_rows: int) -> int:
 
 def _append(segment: ColumnWriter, points: Points) -> int:
     firsts = points.word_starts()
+    words = np.split(points.vectors.astype(np.float32), firsts[1:])
     # Doubles add float16 values exactly, so equal sets of images get equal means.
-    means = [word.mean(axis=0, dtype=np.float64) for word in np.split(points.vectors, firsts[1:])]
+    means = [word.mean(axis=0, dtype=np.float64) for word in words]
     segment.append(
         sizes=np.diff(firsts, append=len(points)),
         concreteness=points.concreteness[firsts],
+        near_duplicates=np.array(list(map(_near_duplicates, words)), np.int64),
         means=np.array(means, np.float32),
         vectors=points.vectors,
         ids=points.ids,
@@ -94,6 +97,12 @@ def _append(segment: ColumnWriter, points: Points) -> int:
     segment.append_texts("words", points.words[firsts])
     segment.append_texts("origins", points.origins)
     return len(points)
+
+
+def _near_duplicates(images: Floats) -> int:
+    """How many of a word's images nearly repeat a better-ranked one."""
+    first = images[:IMAGES_COMPARED]
+    return int((np.triu(first @ first.T, 1) >= NEAR_DUPLICATE_COSINE).any(axis=0).sum())
 
 
 def _compress(segment: ColumnWriter, basis: Basis | None) -> Basis:

@@ -18,6 +18,7 @@ class Segment:
         # One entry a word.
         self.sizes: Ints = columns["sizes"]
         self.concreteness: Doubles = columns["concreteness"]
+        self.near_duplicates: Ints = columns["near_duplicates"]
         self.means: Floats = columns["means"]
         self.centroids: Floats = columns["centroids"]
         self.priors: Floats = columns["priors"]

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Ints, Mask
 from engine.concreteness import Rater
 from engine.pack.pack import open_pack
 from engine.pack.publish import publish
@@ -44,15 +44,17 @@ class LanguageWriter:
         self._sentences = Sentences(self._paths.sentences)
         self._dropped = False
 
-    def add(self, points: Points) -> int:
-        """Store the points that are new, and return how many were."""
-        points = points[np.unique(points.ids, return_index=True)[1]]
-        points = points[~self._collection.has(points.ids)]
+    def missing(self, points: Points) -> Mask:
+        """Which points are neither stored nor repeats of an earlier one."""
+        first = np.zeros(len(points), bool)
+        first[np.unique(points.ids, return_index=True)[1]] = True
+        return first & ~self._collection.has(points.ids)
+
+    def add(self, points: Points) -> None:
         if len(points):
             self._journal.note(points.words)
             # Right at once for a word that arrives whole; publishing corrects the others.
             self._collection.upsert(self._rated(*points.by_word()))
-        return len(points)
 
     def add_sentences(self, rows: Sequence[tuple[str, bytes, str]]) -> None:
         self._sentences.add(rows)

@@ -46,6 +46,7 @@ def remove_language(writer: Writer, language: Vocabulary) -> Removal:
     pack = language.pack
     with writer.language(language.language) as changes:
         changes.drop()
+    writer.items.discard_language(language.language)
     _forget_unused(writer, (image for part in pack.segments for image in hash_list(part.hashes)))
     return Removal(language.language, len(pack.slots), pack.images)
 
@@ -71,18 +72,19 @@ def _remove_points(
     writer: Writer, language: Vocabulary, slots: Ints, images: Collection[bytes] | None = None
 ) -> Removal:
     """Remove these words' `images`, or all that they have."""
-    removed: list[bytes] = []
-    words_gone = 0
+    removed: list[tuple[str, bytes]] = []
+    words_gone: set[str] = set()
     with writer.language(language.language) as changes:
         for points in language.pack.points(slots):
             chosen = np.array(
                 [images is None or each in images for each in hash_list(points.hashes)]
             )
             changes.delete(points[chosen])
-            removed += hash_list(points.hashes[chosen])
-            words_gone += len(set(points.words) - set(points.words[~chosen]))
-    _forget_unused(writer, removed)
-    return Removal(language.language, words_gone, len(removed))
+            removed += zip(points.words[chosen], hash_list(points.hashes[chosen]), strict=True)
+            words_gone |= set(points.words) - set(points.words[~chosen])
+    writer.items.discard(language.language, removed, words_gone)
+    _forget_unused(writer, (image for _, image in removed))
+    return Removal(language.language, len(words_gone), len(removed))
 
 
 def _forget_unused(writer: Writer, images: Iterable[bytes]) -> None:

@@ -14,6 +14,7 @@ from engine.concreteness.trained import TrainedRater
 from engine.embed import Embedder, load_embedder
 from engine.pack.pack import open_pack
 from engine.progress import Progress
+from engine.store.items import Items
 from engine.store.pictures import Pictures
 from engine.write.journal import Journal
 from engine.write.language import LanguageWriter
@@ -30,12 +31,12 @@ class Writer:
     def __init__(
         self,
         layout: Layout,
-        pictures: Pictures,
         progress: Progress,
         embedder: Callable[[str], Embedder],
     ) -> None:
         self._embedder = embedder
-        self.layout, self.pictures, self.progress = layout, pictures, progress
+        self.layout, self.progress = layout, progress
+        self.pictures, self.items = Pictures(layout.pictures), Items(layout.items)
         self.manifest = read_manifest(layout) if layout.manifest.exists() else None
 
     def load_model(self, model: str) -> Embedder:
@@ -118,19 +119,21 @@ def writing(
             f"Another command is writing to the index at {layout.root}. Try again when it ends."
         ) from None
     try:
-        with closing(Pictures(layout.pictures)) as pictures:
-            yield Writer(layout, pictures, progress, embedder)
+        writer = Writer(layout, progress, embedder)
+        with closing(writer.pictures), closing(writer.items):
+            yield writer
     finally:
         lock.release()
         if not layout.manifest.exists():
             with suppress(OSError):
+                layout.items.unlink(missing_ok=True)
                 layout.write_lock.unlink(missing_ok=True)
                 if made_folder:
                     layout.root.rmdir()
 
 
 def _require_unused(layout: Layout) -> None:
-    ours = {layout.write_lock, layout.prompts}
+    ours = {layout.write_lock, layout.prompts, layout.items}
     if not layout.root.is_dir() or any(
         entry not in ours and not entry.name.startswith(".") for entry in layout.root.iterdir()
     ):

@@ -6,6 +6,7 @@ from engine.files.dictionary import Dictionary
 from ingest.demo.pack import DemoPack
 from ingest.pipeline import Source
 from ingest.record import Record
+from ingest.run import Run
 
 
 class Demo(Source):
@@ -18,7 +19,7 @@ class Demo(Source):
     def __str__(self) -> str:
         return f"The demo pack in {self._language}"
 
-    def records(self) -> Iterator[Record]:
+    def records(self, run: Run) -> Iterator[Record]:
         for concept, name in self._names.items():
             for origin, data in self._pack.pictures(concept, self._language):
                 yield Record(name, origin, data)

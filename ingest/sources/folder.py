@@ -8,22 +8,23 @@ from pathlib import Path
 from index_config.errors import InputError
 from index_config.layout import Layout
 from index_config.schema import file_origin
+from ingest.archives import is_system_file
+from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
-
-_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
+from ingest.run import Run
 
 
 class Folder(Source):
     """`path/<word>/<images>`. Images may lie deeper, and are ranked by name: 9 before 10."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = Path(path)
+    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
+        self._path, self.options = Path(path), options or Options()
 
     def __str__(self) -> str:
         return str(self._path)
 
-    def records(self) -> Iterator[Record]:
+    def records(self, run: Run) -> Iterator[Record]:
         try:
             entries = _visible(self._path)
         except OSError as error:
@@ -52,11 +53,7 @@ def _images(word: str, folder: Path) -> Iterator[Record]:
 
 
 def _visible(folder: Path) -> list[Path]:
-    entries = (
-        entry
-        for entry in folder.iterdir()
-        if not entry.name.startswith(".") and entry.name.casefold() not in _SYSTEM_NAMES
-    )
+    entries = (entry for entry in folder.iterdir() if not is_system_file(entry.name))
     return sorted(entries, key=_natural_order)
 
 

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 
 from engine.arrays import unit_rows
 from engine.files.table import find_columns
-from engine.write.writer import Writer
 from index_config import schema
 from index_config.errors import InputError, ModelError
 from index_config.models import resolve_model
 from index_config.schema import CONTENT_HASH, ORIGIN, RANK, VECTOR, WORD
 from ingest.pipeline import Source
 from ingest.record import Embedded, Record
+from ingest.run import Run
 
 ROWS_PER_READ = 1024
 _TYPES = {WORD: pa.string(), CONTENT_HASH: pa.string(), ORIGIN: pa.string(), RANK: pa.int64()}
@@ -36,7 +36,7 @@ class Vectors(Source):
     def __str__(self) -> str:
         return str(self._path)
 
-    def choose_model(self, writer: Writer, asked: str | None) -> str:
+    def choose_model(self, run: Run, asked: str | None) -> str:
         with self._open() as file:
             stated = (file.schema_arrow.metadata or {}).get(schema.MODEL_METADATA, b"").decode()
         if stated and asked and resolve_model(asked) != stated:
@@ -45,7 +45,8 @@ class Vectors(Source):
             raise ModelError(f"Name the model that made {self} with --model. Any label will do.")
         return str(asked or stated)
 
-    def survey(self, writer: Writer, model: str) -> int:
+    def survey(self, run: Run, model: str) -> int:
+        writer = run.writer
         rows, dimension = 0, writer.manifest.dimension if writer.manifest else None
         for columns, vectors in self._batches(dimension):
             rows, dimension = rows + len(vectors), vectors.shape[1]
@@ -54,11 +55,9 @@ class Vectors(Source):
                     raise InputError(f'{self}: content_hash "{key:.40}" is not 32 hex digits.')
             writer.progress("Checking vectors", rows, None)
         writer.progress("Checking vectors", rows, rows)
-        if rows and dimension and not writer.manifest:
-            writer.create_for_vectors(model, dimension)
         return rows
 
-    def records(self) -> Iterator[Record]:
+    def records(self, run: Run) -> Iterator[Record]:
         number, file_origin = 0, schema.file_origin(self._path)
         for columns, vectors in self._batches(None):
             absent = [None] * len(vectors)

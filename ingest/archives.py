@@ -1,0 +1,168 @@
+"""Tar archives, read as streams from a file or a URL, and folders read the same way."""
+
+import gzip
+import io
+import os
+import re
+import tarfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, Self, cast
+
+from index_config.schema import file_origin
+from index_config.words import storable
+from ingest.run import Run
+from ingest.web.errors import FetchError
+
+MOST_MEMBER_BYTES, MOST_HEADER_BYTES, BLOCK_BYTES = 1 << 30, 1 << 20, 1 << 16
+_ARCHIVE_ENDINGS = (".tar", ".tgz", ".tar.gz")
+_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
+
+
+class ArchiveError(Exception):
+    """An archive cannot be read any further."""
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file. If it comes from an archive, its `content` can be read only until the next member."""
+
+    path: PurePosixPath
+    origin: str
+    size: int
+    content: Path | IO[bytes]
+    unsafe: bool = False
+
+    def read(self, most_bytes: int) -> bytes | None:
+        """None if it is longer."""
+        if self.size > most_bytes:
+            return None
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content.read()
+
+
+def is_url(place: str) -> bool:
+    return re.match(r"https?://", place, re.IGNORECASE) is not None
+
+
+def is_system_file(name: str) -> bool:
+    return name.startswith(".") or name.casefold() in _SYSTEM_NAMES
+
+
+def origin_of(place: str) -> str:
+    """An address without any password in it, or a file's absolute path."""
+    return (
+        re.sub(r"(?<=//)[^/?#]*@", "", storable(place), count=1)
+        if is_url(place)
+        else file_origin(Path(place))
+    )
+
+
+@contextmanager
+def reading(place: str, run: Run) -> Iterator[IO[bytes]]:
+    """A file's or a URL's bytes, gunzipped if need be. Any failure to read is an `ArchiveError`."""
+    with (
+        archive_errors(),
+        run.fetcher.stream(place) if is_url(place) else Path(place).open("rb") as raw,
+    ):
+        yield gunzipped(raw)
+
+
+@contextmanager
+def archive_errors() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, tarfile.ReadError, gzip.BadGzipFile, zlib.error) as error:
+        raise ArchiveError(f"cut short or damaged ({error})") from None
+    except (OSError, tarfile.TarError, FetchError) as error:
+        raise ArchiveError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def gunzipped(stream: IO[bytes]) -> IO[bytes]:
+    zipped = cast(io.BufferedReader, stream).peek(2)[:2] == b"\x1f\x8b"
+    return cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if zipped else stream
+
+
+def members(place: str, run: Run, most_bytes: int = MOST_MEMBER_BYTES) -> Generator[Member]:
+    """Every file in an archive or a folder, and in the archives directly inside it."""
+    if not is_url(place) and Path(place).is_dir():
+        yield from _nested(_folder_members(Path(place)), most_bytes)
+        return
+    with reading(place, run) as stream:
+        yield from _nested(
+            _tar_members(stream, f"{origin_of(place)}#", PurePosixPath(), most_bytes), most_bytes
+        )
+
+
+def _nested(outer: Iterator[Member], most_bytes: int) -> Iterator[Member]:
+    for member in outer:
+        if member.unsafe or not member.path.name.endswith(_ARCHIVE_ENDINGS):
+            yield member
+            continue
+        content = member.content
+        with archive_errors(), content.open("rb") if isinstance(content, Path) else content as raw:
+            yield from _tar_members(gunzipped(raw), f"{member.origin}#", member.path, most_bytes)
+
+
+def _folder_members(root: Path) -> Iterator[Member]:
+    def fail(error: OSError) -> None:
+        raise ArchiveError(f"{error.strerror}: {error.filename}")
+
+    for folder, inner, names in os.walk(root, onerror=fail):
+        inner[:] = sorted(name for name in inner if not is_system_file(name))
+        for file in (Path(folder, name) for name in sorted(names) if not is_system_file(name)):
+            if file.is_file():
+                yield Member(
+                    PurePosixPath(file.absolute().as_posix()),
+                    file_origin(file),
+                    file.stat().st_size,
+                    file,
+                )
+
+
+def _tar_members(
+    stream: IO[bytes], origin: str, within: PurePosixPath, most_bytes: int
+) -> Iterator[Member]:
+    with tarfile.open(
+        fileobj=stream, mode="r|", bufsize=BLOCK_BYTES, tarinfo=_StrictHeader
+    ) as archive:
+        while header := archive.next():
+            # tarfile would keep every header.
+            archive.members.clear()  # type: ignore[attr-defined]
+            if not 0 <= header.size <= most_bytes:
+                raise ArchiveError(
+                    f"{header.name:.100} is over the limit of {most_bytes >> 30} GiB"
+                )
+            path = PurePosixPath(header.name)
+            unsafe = ".." in path.parts or path.is_absolute()
+            if header.isreg() and (unsafe or not any(map(is_system_file, path.parts))):
+                content = cast(IO[bytes], archive.extractfile(header))
+                yield Member(
+                    within / path, origin + storable(header.name), header.size, content, unsafe
+                )
+    # Reading on past the padding makes gzip verify its checksum.
+    stream.read(MOST_HEADER_BYTES)
+
+
+class _StrictHeader(tarfile.TarInfo):
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        """tarfile takes a missing or damaged header for the end. Only a block of zeros is that."""
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError(str(error)) from None
+        except RecursionError:
+            raise tarfile.ReadError("endless headers") from None
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:
+        """tarfile's hook for subclasses. It would read a long name of any size into memory."""
+        if self.type == tarfile.GNUTYPE_SPARSE or (
+            not self.isreg() and self.size > MOST_HEADER_BYTES
+        ):
+            raise tarfile.ReadError("a sparse file or an outsize header")
+        return super()._proc_member(archive)  # type: ignore[misc]

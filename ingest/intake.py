@@ -1,0 +1,144 @@
+"""The stages from a record to pixels: resume, filter by page, fetch and decode. Thread-safe."""
+
+import os
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from engine.arrays import Bytes
+from engine.embed import Embedder
+from engine.embed.decode import decode_image, make_thumbnail, read_image_file
+from engine.results import Item, Status
+from index_config.errors import UnreadableImageError
+from index_config.schema import content_hash
+from ingest.pages import MOST_PAGE_BYTES, cld2_codes, html_text, page_fault, sentences_with
+from ingest.record import Embedded, Record, Unusable, Url
+from ingest.run import Run
+from ingest.web.client import Request
+from ingest.web.errors import FetchError
+
+MOST_DOWNLOAD_BYTES = 20 << 20
+MOST_DECODERS, PAGES_REMEMBERED = 16, 256
+
+
+@dataclass(frozen=True, slots=True)
+class Undecoded:
+    """A sound image that waits for the model, which decides how to decode it."""
+
+    content_hash: bytes
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    content_hash: bytes
+    pixels: Bytes
+    thumbnail: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`record` has let go of its bytes and page. `page_kept` is the filter's verdict, if any."""
+
+    record: Record
+    image: Embedded | Decoded | Undecoded | Unusable
+    sentences: str = ""
+    page_kept: bool | None = None
+
+
+class Intake:
+    def __init__(self, run: Run) -> None:
+        self._run, self._items = run, run.writer.items
+        self.embedder: Embedder | None = None
+        self.codes = cld2_codes(run.language) if run.options.language_filter else set()
+        self._decoders = threading.Semaphore(min(MOST_DECODERS, os.cpu_count() or 1))
+        self._fetched_page = lru_cache(PAGES_REMEMBERED)(self._fetch_page)
+
+    def take(self, record: Record) -> Outcome:
+        content, page = record.content, record.page
+        slim = (
+            replace(record, content=b"", page=None)
+            if page or isinstance(content, bytes)
+            else record
+        )
+        if isinstance(content, Unusable):
+            return Outcome(slim, content)
+        earlier = None
+        if isinstance(content, Url) or isinstance(page, Url):
+            earlier = self._items.find(self._run.language, record.word, record.origin)
+        if earlier and (settled := self._settled(earlier, content)):
+            judged = settled.status == Status.WRONG_LANGUAGE
+            return Outcome(slim, settled, page_kept=False if judged else None)
+
+        # A page is fetched only to judge an image that is not in the index yet.
+        if isinstance(page, Url):
+            page = (
+                self._fetched_page(page)
+                if self.codes and not (earlier and earlier.content_hash)
+                else None
+            )
+        kept = None
+        if self.codes and page is not None:
+            if isinstance(page, Unusable):
+                return Outcome(slim, page)
+            if fault := page_fault(page, self.codes):
+                return Outcome(slim, Unusable(fault, Status.WRONG_LANGUAGE), page_kept=False)
+            kept = True
+        sentences = sentences_with(record.word, page) if isinstance(page, str) else ""
+        return Outcome(slim, self._image(record.origin, content), sentences, kept)
+
+    def stored(self, key: bytes | None) -> Embedded | None:
+        vector = self._run.writer.pictures.vector(key) if key else None
+        return None if key is None or vector is None else Embedded(key, vector)
+
+    def decode(self, key: bytes, data: bytes) -> Decoded | Undecoded | Unusable:
+        embedder = self.embedder
+        try:
+            with self._decoders:
+                image = decode_image(data, embedder.input_size if embedder else 1)
+                if embedder is None:
+                    return Undecoded(key, data)
+                return Decoded(key, embedder.prepare(image), make_thumbnail(image))
+        except UnreadableImageError as error:
+            return Unusable(error.cause)
+
+    def _settled(self, earlier: Item, content: object) -> Unusable | None:
+        """An earlier run's verdict, if asking the network again could not change it."""
+        final = (
+            isinstance(content, Url)
+            and not earlier.retryable
+            and not self._run.options.retry_failed
+        )
+        if (earlier.status == Status.FAILED and final) or (
+            earlier.status == Status.WRONG_LANGUAGE and self.codes
+        ):
+            return Unusable(earlier.cause, Status(earlier.status))
+        return None
+
+    def _image(
+        self, origin: str, content: Path | bytes | Url | Embedded
+    ) -> Embedded | Decoded | Undecoded | Unusable:
+        if isinstance(content, Embedded):
+            return content
+        if isinstance(content, Url):
+            if known := self.stored(self._items.hash_of(origin)):
+                return known
+            try:
+                content = self._run.fetcher.get(Request(content, MOST_DOWNLOAD_BYTES)).body
+            except FetchError as error:
+                return Unusable(error.cause, retryable=error.retryable)
+        try:
+            data = read_image_file(content) if isinstance(content, Path) else content
+        except UnreadableImageError as error:
+            return Unusable(error.cause)
+        key = content_hash(data)
+        return self.stored(key) or self.decode(key, data)
+
+    def _fetch_page(self, url: Url) -> str | Unusable:
+        try:
+            reply = self._run.fetcher.get(Request(url, MOST_PAGE_BYTES, cut=True))
+        except FetchError as error:
+            # A page that did not load says nothing of its language, whatever the reason.
+            return Unusable(f"page: {error.cause}", retryable=True)
+        return html_text(reply.body, reply.charset)

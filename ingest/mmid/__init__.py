@@ -1,0 +1,1 @@
+"""Readers for the packages of MMID, the Massively Multilingual Image Dataset."""

@@ -1,0 +1,26 @@
+"""What the stages of one ingest share."""
+
+import threading
+
+from engine.write.writer import Writer
+from ingest.options import Options
+from ingest.web.fetcher import Fetcher
+
+
+class Run:
+    def __init__(self, writer: Writer, language: str, options: Options) -> None:
+        self.writer, self.language, self.options = writer, language, options
+        self._fetcher: Fetcher | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def fetcher(self) -> Fetcher:
+        """Started on first use, so that a local ingest never touches the network."""
+        with self._lock:
+            self._fetcher = self._fetcher or Fetcher(self.options)
+            return self._fetcher
+
+    def close(self) -> None:
+        with self._lock:
+            if self._fetcher:
+                self._fetcher.close()

@@ -1,0 +1,72 @@
+"""Counting what became of an ingest's records."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from engine.progress import Progress
+from ingest.intake import Outcome
+from ingest.record import Unusable
+
+SKIPS_LISTED, RECORDS_PER_REPORT = 1000, 8
+
+
+@dataclass(frozen=True)
+class Skip:
+    word: str
+    origin: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class IngestSummary:
+    """Every record is `added`, `already_indexed` or `skipped`. `skips` lists the first thousand.
+
+    `unread` lists parts of the source that broke off, such as a cut archive. Of the images whose
+    page the language filter judged, `pages_kept` passed; if it judged none, `unfiltered` says why.
+    """
+
+    lang: str
+    model: str
+    device: str | None
+    records: int
+    added: int
+    already_indexed: int
+    embedded: int
+    skipped: dict[str, int]
+    skips: tuple[Skip, ...]
+    retryable: int
+    unread: tuple[Skip, ...]
+    pages_judged: int
+    pages_kept: int
+    unfiltered: str | None
+    seconds: float
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.records = self.retryable = 0
+        self.causes: Counter[str] = Counter()
+        self.verdicts: Counter[bool | None] = Counter()
+        self.skips: list[Skip] = []
+        self.unread: list[Skip] = []
+
+    def counting(
+        self, outcomes: Iterable[Outcome], total: int | None, progress: Progress
+    ) -> Iterator[Outcome]:
+        for outcome in outcomes:
+            if self.records % RECORDS_PER_REPORT == 0:
+                progress("Ingesting", self.records, total)
+            if isinstance(image := outcome.image, Unusable):
+                skip = Skip(outcome.record.word, outcome.record.origin, image.cause)
+                if image.incomplete:
+                    self.unread.append(skip)
+                    continue
+                self.causes[image.cause] += 1
+                self.retryable += image.retryable
+                if len(self.skips) < SKIPS_LISTED:
+                    self.skips.append(skip)
+            self.records += 1
+            self.verdicts[outcome.page_kept] += 1
+            yield outcome
+        progress("Ingesting", self.records, self.records)
