@@ -94,21 +94,17 @@ def with_the_model(bench: Bench, count: int) -> None:
     folder, _ = bench.ingest(ENGINE, count, "folder", bench.folder(count))
     print(f"folder: {count / folder:.1f} images/s")
     for source in (("table", bench.table(count)), ("mmid", bench.archive(count))):
-        print(
-            f"{source[0]}: {folder / bench.ingest(ENGINE, count, *source)[0]:.2f}x the folder's rate"
-        )
+        print(f"{source[0]}: {folder / bench.ingest(ENGINE, count, *source)[0]:.2f}x as fast")
 
 
 def without_the_model(bench: Bench, count: int, peer: Path | None) -> None:
     for images in (count // 10, count):
         seconds, peak = bench.ingest(WITHOUT_MODEL, images, "table", bench.table(images))
-        print(
-            f"table, no model, {images:,} images: {images / seconds:.0f} images/s, {peak / 1e6:.0f} MB"
-        )
+        print(f"{images:,} URLs, no model: {images / seconds:.0f} images/s, {peak / 1e6:.0f} MB")
     for threads in (32, 128) if peer else ():
         theirs = bench.img2dataset(peer, count, threads)
         print(
-            f"img2dataset, {threads} threads a core: {count / theirs:.0f} images/s; ours is {theirs / seconds:.2f}x"
+            f"img2dataset, {threads} threads: {count / theirs:.0f}/s; ours {theirs / seconds:.2f}x"
         )
 
 
@@ -130,7 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, help="<word>/<images>; default: the demo's drawings")
     parser.add_argument("--width", type=int, default=1024, help="of the 4:3 JPEGs made from them")
-    parser.add_argument("--images", type=int, default=6000, help="for runs without the model")
+    parser.add_argument("--images", type=int, default=10_000, help="for runs without the model")
     parser.add_argument("--embedded", type=int, default=800, help="for runs with it; 0 skips them")
     parser.add_argument("--archived", type=int, default=20_000, help="for skipping; 0 skips that")
     parser.add_argument("--img2dataset", type=Path, help="its command, from its own environment")

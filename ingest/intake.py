@@ -1,7 +1,7 @@
 """The stages from a record to pixels: resume, filter by page, fetch and decode. Thread-safe."""
 
 import os
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -19,7 +19,7 @@ from ingest.web.client import Request
 from ingest.web.errors import FetchError
 
 MOST_DOWNLOAD_BYTES = 20 << 20
-MOST_DECODERS, PAGES_REMEMBERED = 16, 256
+DECODERS, PAGES_REMEMBERED = min(16, os.cpu_count() or 1), 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,8 @@ class Intake:
         self._run, self._items = run, run.writer.items
         self.embedder: Embedder | None = None
         self.codes = cld2_codes(run.language) if run.options.language_filter else set()
-        self._decoders = threading.Semaphore(min(MOST_DECODERS, os.cpu_count() or 1))
+        # A few threads do all decoding, so that its large buffers are reused.
+        self._decoders = ThreadPoolExecutor(DECODERS, "pictolex-decode")
         self._fetched_page = lru_cache(PAGES_REMEMBERED)(self._fetch_page)
 
     def take(self, record: Record) -> Outcome:
@@ -93,15 +94,20 @@ class Intake:
         return None if key is None or vector is None else Embedded(key, vector)
 
     def decode(self, key: bytes, data: bytes) -> Decoded | Undecoded | Unusable:
+        return self._decoders.submit(self._decode, key, data).result()
+
+    def close(self) -> None:
+        self._decoders.shutdown(cancel_futures=True)
+
+    def _decode(self, key: bytes, data: bytes) -> Decoded | Undecoded | Unusable:
         embedder = self.embedder
         try:
-            with self._decoders:
-                image = decode_image(data, embedder.input_size if embedder else 1)
-                if embedder is None:
-                    return Undecoded(key, data)
-                return Decoded(key, embedder.prepare(image), make_thumbnail(image))
+            image = decode_image(data, embedder.input_size if embedder else 1)
         except UnreadableImageError as error:
             return Unusable(error.cause)
+        if embedder is None:
+            return Undecoded(key, data)
+        return Decoded(key, embedder.prepare(image), make_thumbnail(image))
 
     def _settled(self, earlier: Item, content: object) -> Unusable | None:
         """An earlier run's verdict, if asking the network again could not change it."""

@@ -46,7 +46,7 @@ class Source(ABC):
         schedule = Schedule(intake, options.max_images, options.concurrency)
         with ExitStack() as stack:
             # They run last to first: closing the fetcher frees the threads that are to be joined.
-            for finish in (schedule.join, run.close, schedule.cancel):
+            for finish in (schedule.join, intake.close, run.close, schedule.cancel):
                 stack.callback(finish)
             model = resolve_model(self.choose_model(run, model))
             if writer.manifest:

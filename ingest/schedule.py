@@ -1,6 +1,5 @@
 """Running intake on threads, a bounded way ahead of the model, and up to a limit for each word."""
 
-import os
 import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from itertools import groupby
 from queue import SimpleQueue
 
 from engine.results import Status
-from ingest.intake import MOST_DECODERS, Intake, Outcome
+from ingest.intake import DECODERS, Intake, Outcome
 from ingest.record import Embedded, Record, Unusable, Url
 
 JOBS_AHEAD, BYTES_AHEAD = 256, 256 << 20
@@ -66,9 +65,7 @@ class Schedule:
     def __init__(self, intake: Intake, most_per_word: int | None, concurrency: int) -> None:
         self._intake, self._most = intake, most_per_word
         self._ahead = max(JOBS_AHEAD, 2 * concurrency)
-        self._decoders = ThreadPoolExecutor(
-            min(MOST_DECODERS, os.cpu_count() or 1), "pictolex-decode"
-        )
+        self._readers = ThreadPoolExecutor(2 * DECODERS, "pictolex-read")
         self._downloaders = ThreadPoolExecutor(self._ahead, "pictolex-fetch")
         self._local: deque[_Job] = deque()
         self._arrived: SimpleQueue[_Job] = SimpleQueue()
@@ -92,11 +89,11 @@ class Schedule:
             yield from self._finish_one()
 
     def cancel(self) -> None:
-        for pool in (self._decoders, self._downloaders):
+        for pool in (self._readers, self._downloaders):
             pool.shutdown(wait=False, cancel_futures=True)
 
     def join(self) -> None:
-        for pool in (self._decoders, self._downloaders):
+        for pool in (self._readers, self._downloaders):
             pool.shutdown()
 
     def _take_one(self, record: Record) -> list[Outcome]:
@@ -125,7 +122,7 @@ class Schedule:
             return
         held = sum(len(each.content) for each in records if isinstance(each.content, bytes))
         job = _Job(
-            records[0].word, held, (self._downloaders if remote else self._decoders).submit(work)
+            records[0].word, held, (self._downloaders if remote else self._readers).submit(work)
         )
         self._jobs, self._held_bytes = self._jobs + 1, self._held_bytes + held
         self._jobs_by_word[job.word] += 1

@@ -106,6 +106,18 @@ def test_framing_is_open_clips(mode: str, size: tuple[int, int]) -> None:
     np.testing.assert_allclose(framed, expected, atol=1.01 if is_strip else 0.01)
 
 
+@pytest.mark.parametrize("mode", ["shortest", "squash"])
+def test_large_pictures_are_framed_to_within_two_levels(mode: str) -> None:
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (500, 701, 3), np.uint8))
+    transform = open_clip.image_transform(224, False, (0, 0, 0), (1, 1, 1), resize_mode=mode)
+    errors = (
+        Framing(224, mode, Image.Resampling.BICUBIC).apply(image)
+        - 255 * transform(image).permute(1, 2, 0).numpy()
+    )
+    assert np.abs(errors).max() < 2.01
+    assert np.abs(errors).mean() < 0.05
+
+
 @pytest.mark.parametrize("size", [(65_535, 1), (1, 65_535)])
 def test_a_thin_strip_is_cropped_before_it_is_enlarged(size: tuple[int, int]) -> None:
     # Enlarging first would take 70 GB.

@@ -24,6 +24,7 @@ THUMBNAIL_SIDE = 128
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "BMP", "TIFF", "ICO", "JPEG2000", "PPM")
 # A JPEG decoded at a reduced scale keeps this many times the pixels a side that the model sees.
 _DRAFT_MARGIN = 2
+_SAMPLES_A_SIDE = 3
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -96,7 +97,12 @@ def make_thumbnail(image: Image.Image) -> bytes:
     """A JPEG of a decoded image, at most `THUMBNAIL_SIDE` pixels a side."""
     scale = min(1.0, THUMBNAIL_SIDE / max(image.size))
     size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
-    small = image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2.0)
+    if min(image.size) > THUMBNAIL_SIDE * _SAMPLES_A_SIDE:
+        # A few samples for each pixel look as good as all of them, and spare a pass over the image.
+        sampled = (size[0] * _SAMPLES_A_SIDE, size[1] * _SAMPLES_A_SIDE)
+        small = image.resize(sampled, Image.Resampling.NEAREST).reduce(_SAMPLES_A_SIDE)
+    else:
+        small = image.resize(size, Image.Resampling.BILINEAR)
     small.info = {}  # The encoder would copy the original's comment, of any length.
     encoded = io.BytesIO()
     small.save(encoded, "JPEG", quality=70, optimize=True)

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from PIL import Image
 
 from engine.arrays import Bytes
 
 # Past this ratio of sides, resizing the whole picture before cropping it wastes real memory.
 _LONGEST_RESIZED_WHOLE = 8
+_PIXELS_WORTH_COPYING = range(100_000, 16_000_000)
+_VECTORISED = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,35 @@ class Framing:
         if image.mode != "RGB":
             image = image.convert("RGB")
         if self.mode == "shortest":
-            return np.asarray(self._cropped(image))
+            return self._cropped(image)
         if self.mode == "longest":
             return np.asarray(self._padded(image))
-        return np.asarray(image.resize((self.side, self.side), self.resampling))
+        return self._resized(image, self.side, self.side)
 
-    def _cropped(self, image: Image.Image) -> Image.Image:
+    def _cropped(self, image: Image.Image) -> Bytes:
         side, shortest = self.side, min(image.size)
         width, height = (side * length // shortest for length in image.size)
         left, top = round((width - side) / 2), round((height - side) / 2)
         if max(width, height) <= _LONGEST_RESIZED_WHOLE * side:
-            resized = image.resize((width, height), self.resampling)
-            return resized.crop((left, top, left + side, top + side))
+            return self._resized(image, width, height)[top : top + side, left : left + side].copy()
         source_box = (
             left * image.width / width,
             top * image.height / height,
             (left + side) * image.width / width,
             (top + side) * image.height / height,
         )
-        return image.resize((side, side), self.resampling, source_box)
+        return np.asarray(image.resize((side, side), self.resampling, source_box))
+
+    def _resized(self, image: Image.Image, width: int, height: int) -> Bytes:
+        # torch vectorises Pillow's filters for AVX2, to within two levels. Elsewhere it is slower.
+        if not _VECTORISED or image.width * image.height not in _PIXELS_WORTH_COPYING:
+            return np.asarray(image.resize((width, height), self.resampling))
+        pixels = torch.from_numpy(np.array(image)).permute(2, 0, 1)[None]
+        mode = self.resampling.name.lower()
+        resized = torch.nn.functional.interpolate(
+            pixels, (height, width), mode=mode, antialias=True
+        )
+        return np.ascontiguousarray(resized[0].permute(1, 2, 0).numpy())
 
     def _padded(self, image: Image.Image) -> Image.Image:
         shrinkage = max(image.size) / self.side

@@ -19,11 +19,12 @@ class Items(Database):
     """
 
     def record(self, language: str, items: Sequence[Item]) -> None:
-        """An item whose image is indexed stays `stored`, whatever a later run finds."""
+        """A `stored` item stays so, whatever a later run finds."""
         updates = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
         self._insert(
             f"INSERT INTO items VALUES (?{', ?' * len(_COLUMNS)}) ON CONFLICT (origin, lang, word) "
-            f"DO UPDATE SET {updates} WHERE status != '{Status.STORED}' OR excluded.status = status",
+            f"DO UPDATE SET {updates} "
+            f"WHERE status != '{Status.STORED}' OR excluded.status = status",
             [(language, *vars(item).values()) for item in items],
         )
 
