@@ -18,7 +18,8 @@ def read_word_list(path: Path, encoding: str = DEFAULT_ENCODING) -> list[str]:
         named = [at for at, cell in enumerate(cells) if column_name(cell) in _HEADINGS]
         # Further down a single column, "word" is a word, unless a gap sets a title apart from it.
         set_apart = number == 0 or rows[number - 1][0] + 1 < rows[number][0]
-        if named and (set_apart or len(cells) > len(rows[number - 1][1])):
+        all_headings = len(cells) > 1 and not any(cell[:1].isdigit() for cell in cells)
+        if named and (set_apart or all_headings):
             column, rows = named[0], rows[number + 1 :]
             break
     words = dict.fromkeys(spelling(cells[column]) for _, cells in rows if column < len(cells))
