@@ -23,7 +23,7 @@ class RealData:
         return self.data / "dictionaries" / "mmid" / f"dict.{language}"
 
     def keywords(self, *languages: str) -> Index:
-        folder, index = self._unpacked("keywords"), Index(self._work / "keywords-index")
+        folder, index = self.unpacked("keywords"), Index(self._work / "keywords-index")
         for language in ("en", *languages):
             index.ingest(Table(folder / f"{language}.tsv"), language)
         return index
@@ -33,7 +33,7 @@ class RealData:
         script = self.data.parent / "tools" / "noisy_photos.py"
         options = [f"--good={good}", f"--copies={copies}", f"--seed={seed}"]
         subprocess.run(
-            [sys.executable, script, self._unpacked("photos"), task, *options], check=True
+            [sys.executable, script, self.unpacked("photos"), task, *options], check=True
         )
         # Private-use tags keep every task apart in one index.
         english, foreign = f"en-x-s{seed}", f"qaa-x-s{seed}-g{round(100 * good)}-c{copies}"
@@ -42,7 +42,7 @@ class RealData:
             index.ingest(Table(task / "qaa.tsv"), foreign)
             return index.report({foreign: task / "dict.tsv"}, english, methods=methods)
 
-    def _unpacked(self, name: str) -> Path:
+    def unpacked(self, name: str) -> Path:
         if not (self._work / name).exists():
             with zipfile.ZipFile(self.data / f"{name}.zip") as archive:
                 archive.extractall(self._work)

@@ -128,3 +128,12 @@ def test_each_protocol_choice(ladder, options, mrr):
 def test_no_overlap_names_its_likely_cause(ladder, pair, advice):
     with pytest.raises(InputError, match=advice):
         ladder.eval(Dictionary((pair,)), "id")
+
+
+def test_a_swapped_dictionary_is_noticed_despite_a_chance_pair(index):
+    for lang in ("en", "fr"):
+        words = [f"{lang}{n}" for n in range(30)] + ["pain", "chat"]
+        add(index, lang, dict(zip(words, np.eye(32)[:, None], strict=True)))
+    pairs = (*((f"en{n}", f"fr{n}") for n in range(30)), ("pain", "chat"))
+    with pytest.raises(InputError, match=r"Only 1 of .*--swap"):
+        index.eval(Dictionary(pairs), "fr")

@@ -14,6 +14,8 @@ from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
 from index_config.words import folded, spelling
 
+CHANCE_RATIO = 10
+
 
 @dataclass(frozen=True)
 class Question:
@@ -74,16 +76,18 @@ def require_overlap(
     protocol: Protocol,
     languages: Callable[[], Iterable[Vocabulary]],
 ) -> None:
-    """Refuse a dictionary that fits the index in no pair, and name the likely cause."""
+    """Refuse a dictionary that fits the index by chance at best, and name the likely cause."""
     pairs = {(folded(word), folded(other)) for word, other in dictionary.pairs}
     unlike = {pair for pair in pairs if protocol.keep_alike or pair[0] != pair[1]}
 
     def overlap(first: Vocabulary, second: Vocabulary) -> int:
         return sum(word in first.by_folded and other in second.by_folded for word, other in unlike)
 
-    if overlap(source, target):
+    forwards, backwards = overlap(source, target), overlap(target, source)
+    # Read the wrong way round, a large dictionary still has a few pairs that fit by chance.
+    if forwards and backwards <= CHANCE_RATIO * forwards + CHANCE_RATIO:
         return
-    readings = {"Its columns seem to be the other way round: try --swap.": overlap(target, source)}
+    readings = {"Its columns seem to be the other way round: try --swap.": backwards}
     for other in languages():
         readings[f"It seems to be for {other.language}: try --from {other.language}."] = overlap(
             other, target
@@ -101,7 +105,10 @@ def require_overlap(
             indexed = len(words & side.by_folded.keys())
             shares.append(f"{indexed:,} of its {len(words):,} {side.language} words")
         advice = f"The index has {' and '.join(shares)}. Is it for these languages?"
-    raise InputError(f"No pair in the {source.language} dictionary is in the index. {advice}")
+    fitting = f"Only {forwards}" if forwards else "None"
+    raise InputError(
+        f"{fitting} of the {source.language} dictionary's pairs fit the index. {advice}"
+    )
 
 
 def _slots_by(key: Callable[[str], str], vocabulary: Vocabulary) -> Mapping[str, list[int]]:

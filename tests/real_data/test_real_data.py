@@ -19,6 +19,7 @@ from engine.files.ratings import read_ratings
 from engine.files.word_vectors import read_word_vectors
 from index_config.errors import InputError
 from index_config.words import folded
+from ingest import Table
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,14 @@ def real(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def keywords(real):
-    with real.keywords("fr", "de") as index:
+    """All of English and, since embedding takes most of the time, just the dictionary's French."""
+    listed = {folded(word) for word, _ in read_dictionary(real.dictionary("fr")).pairs}
+    folder = real.unpacked("keywords")
+    header, *rows = (folder / "fr.tsv").read_text("utf-8").splitlines()
+    rows = [row for row in rows if folded(row.split("\t")[0]) in listed]
+    (folder / "listed.tsv").write_text("\n".join([header, *rows]), "utf-8")
+    with real.keywords() as index:
+        index.ingest(Table(folder / "listed.tsv"), "fr")
         yield index
 
 
@@ -93,15 +101,11 @@ def test_noisy_photographs(real):
     assert calibrated.top1 >= 0.96
 
 
-@pytest.mark.parametrize(
-    ("language", "words", "expected"),
-    [("fr", 653, (0.372, 0.764, 0.507)), ("de", 548, (0.367, 0.760, 0.504))],
-)
-def test_keywords(real, keywords, language, words, expected):
-    calibrated, avgmax = keywords.report({language: real.dictionary(language)}).evaluations
-    assert (avgmax.evaluated, avgmax.shared_image_pairs) == (words, 0)
-    assert figures(avgmax) == pytest.approx(expected, abs=0.02)
-    assert calibrated.top1 >= avgmax.top1 + 0.12
+def test_keywords(real, keywords):
+    calibrated, avgmax = keywords.report({"fr": real.dictionary("fr")}).evaluations
+    assert (avgmax.evaluated, avgmax.shared_image_pairs) == (653, 0)
+    assert figures(avgmax) == pytest.approx((0.372, 0.764, 0.507), abs=0.02)
+    assert calibrated.top1 >= avgmax.top1 + 0.13
 
 
 def test_keywords_among_all_candidates(real, keywords):
@@ -112,7 +116,7 @@ def test_keywords_among_all_candidates(real, keywords):
 @pytest.mark.parametrize("method", ["avgmax", "calibrated"])
 @pytest.mark.parametrize("least", [None, 3.0])
 def test_searches_agree_with_exhaustive_scoring(keywords, method, least):
-    words = [keywords.words("fr")[at] for at in spread(4000, 60)]
+    words = [keywords.words("fr")[at] for at in spread(653, 60)]
     options = {"source": "fr", "method": method, "min_concreteness": least}
     bars = [
         each.translations[9].score for each in keywords.translate_many(words, k=5000, **options)
@@ -126,7 +130,7 @@ def test_searches_agree_with_exhaustive_scoring(keywords, method, least):
 
 
 def test_confidence_orders_words_by_how_often_they_are_right(real, keywords):
-    report = keywords.report({"de": real.dictionary("de")}, methods=["calibrated"])
+    report = keywords.report({"fr": real.dictionary("fr")}, methods=["calibrated"])
     right = [hit for _, hit in sorted(judged_entries(keywords, report), key=lambda each: each[0])]
     low, middle, high = map(np.mean, np.array_split(right, 3))
     assert low + 0.1 < middle < high - 0.1
