@@ -103,7 +103,7 @@ class Comparison:
 
 def report(comparison: Comparison, dictionary: Path) -> None:
     size = comparison.index.info().languages[comparison.languages["target"]]
-    print(f"{machine()}; {len(comparison.words)} queries; {size}")
+    print(f"{machine()}; {len(comparison.words)} queries; {size.images:,} images")
     print(f"Blocked NumPy: {comparison.baseline_ms:.1f} ms a word\n")
     print("| Method | Search | Most concrete | ms a word | Speed-up | Agreement | AvgMax error |")
     print("|---|---|---|---|---|---|---|")

@@ -23,6 +23,22 @@ def unit_rows(vectors: ArrayLike) -> Floats:
     return scaled
 
 
+def to_halves(units: Floats) -> Halves:
+    """Unit rows in float16, rounded so that they stay unit.
+
+    A few of CLIP's coordinates are large in every image, and rounding them would shift every
+    cosine. Stretching the small ones to make up the length cancels most of that.
+    """
+    large = np.abs(units) > 0.125
+    rounded = np.where(large, units, 0).astype(np.float16).astype(np.float32)
+    small = np.where(large, 0, units)
+    has, needs = np.einsum("ij,ij->i", small, small), 1 - np.einsum("ij,ij->i", rounded, rounded)
+    # Where the small ones are a minor part, stretching them would do more harm than good.
+    stretch = np.sqrt(np.divide(needs, has, out=np.ones_like(has), where=has > 0.4))
+    halves: Halves = (rounded + small * stretch[:, None]).astype(np.float16)
+    return halves
+
+
 def offsets_of(sizes: ArrayLike) -> Ints:
     """Boundaries of consecutive sets: set `i` is `rows[offsets[i]:offsets[i + 1]]`."""
     return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from engine.arrays import Halves
+from engine.arrays import Halves, to_halves
 from engine.write.writer import Writer
 from ingest.intake import Decoded, Intake, Outcome, Undecoded
 from ingest.record import Embedded
@@ -47,7 +45,7 @@ class Embedding:
         if not batch or not self._intake.embedder:
             return waiting
         embedded = self._intake.embedder.embed([image.pixels for image in batch.values()])
-        vectors: dict[bytes, Halves] = dict(zip(batch, embedded.astype(np.float16), strict=True))
+        vectors: dict[bytes, Halves] = dict(zip(batch, to_halves(embedded), strict=True))
         self._writer.pictures.add((key, vectors[key], batch[key].thumbnail) for key in batch)
         self.embedded += len(batch)
         return [

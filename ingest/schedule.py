@@ -127,13 +127,17 @@ class Schedule:
         self._jobs, self._held_bytes = self._jobs + 1, self._held_bytes + held
         self._jobs_by_word[job.word] += 1
         if remote:
-            job.future.add_done_callback(lambda _: self._arrived.put(job))
+            # A callback that held the job would form a cycle, and keep its pixels alive.
+            job.future.add_done_callback(partial(self._arrive, job.word, held))
         else:
             self._local.append(job)
         while (
             self._jobs >= self._ahead or self._held_bytes > BYTES_AHEAD or not self._arrived.empty()
         ):
             yield from self._finish_one()
+
+    def _arrive(self, word: str, held_bytes: int, future: Future[list[Outcome]]) -> None:
+        self._arrived.put(_Job(word, held_bytes, future))
 
     def _finish_one(self) -> list[Outcome]:
         job = (

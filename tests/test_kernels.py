@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.arrays import offsets_of, unit_rows
+from engine.arrays import offsets_of, to_halves, unit_rows
 from engine.kernels import avgmax as kernels
 from engine.kernels.loops import VARIANT
 from engine.kernels.products import products
@@ -28,10 +28,8 @@ def test_native_exact_scores_match_float64(word_sizes, query_sizes, dimension, s
     random = np.random.default_rng(seed)
     rows, offsets = sets(random, word_sizes, dimension)
     images, bounds = sets(random, query_sizes, dimension)
-    panel = kernels.float_panel(unit_rows(images).astype(np.float16), bounds)
-    found = kernels.exact_avgmax(
-        unit_rows(rows).astype(np.float16), offsets[:-1], offsets[1:], panel
-    )
+    panel = kernels.float_panel(to_halves(unit_rows(images)), bounds)
+    found = kernels.exact_avgmax(to_halves(unit_rows(rows)), offsets[:-1], offsets[1:], panel)
     expected = [
         [oracle.avgmax(query, word) for query in np.split(images, bounds[1:-1])]
         for word in np.split(rows, offsets[1:-1])
@@ -76,6 +74,16 @@ def test_native_ties_are_exact_wherever_the_rows_stand():
         rows, starts, starts + 11, kernels.float_panel(images, offsets_of([37]))
     )
     assert len(np.unique(found)) == 1
+
+
+def test_rounding_spares_cosines_in_a_narrow_cone():
+    vectors = np.random.default_rng(0).standard_normal((300, 512)) + 1
+    vectors[:, 0] += 22
+    units, exact = unit_rows(vectors), oracle.unit(vectors) @ oracle.unit(vectors).T
+    ours, plain = (rows.astype(float) for rows in (to_halves(units), units.astype(np.float16)))
+    ratio = np.abs(ours @ ours.T - exact).mean() / np.abs(plain @ plain.T - exact).mean()
+    # The small coordinates of two of these vectors have cosine 0.5, so half the error cancels.
+    assert ratio == pytest.approx(0.5, abs=0.05)
 
 
 def test_products_match_numpy():

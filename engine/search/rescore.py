@@ -15,7 +15,7 @@ from engine.arrays import Floats, Ints, Mask
 TIE = 1e-6
 # An estimate is trusted to within this many deviations of the errors seen. They have long tails,
 # since a near-duplicate also matches in what compression drops.
-DEVIATIONS = 7.0
+DEVIATIONS = 9.0
 FEWEST_RESCORED = 24
 # Ranks are exact down to here. Deeper ones may rest on estimates.
 EXACT_RANKS = 20

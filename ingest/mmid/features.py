@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from engine.arrays import unit_rows
+from engine.arrays import to_halves, unit_rows
 from index_config.schema import MAX_DIMENSION, content_hash
 from ingest.archives import ArchiveError, Member
 from ingest.mmid.pickles import MOST_PICKLE_BYTES, RefusedPickleError, load_matrix
@@ -83,9 +83,7 @@ class Features:
         for rank, row in enumerate(matrix, start=1):
             content: Embedded | Unusable = Unusable("vector is zero or not finite")
             if row.any() and np.isfinite(row).all():
-                content = Embedded(
-                    content_hash(row.tobytes()), unit_rows(row[None])[0].astype(np.float16)
-                )
+                content = Embedded(content_hash(row.tobytes()), to_halves(unit_rows(row[None]))[0])
             yield Record(word, f"{origin}#{rank}", content, rank)
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from engine.arrays import unit_rows
+from engine.arrays import to_halves, unit_rows
 from engine.files.table import find_columns
 from index_config import schema
 from index_config.errors import InputError, ModelError
@@ -62,7 +62,7 @@ class Vectors(Source):
         for columns, vectors in self._batches(None):
             absent = [None] * len(vectors)
             details = (columns.get(name, absent) for name in (WORD, CONTENT_HASH, ORIGIN, RANK))
-            units = unit_rows(vectors).astype(np.float16)
+            units = to_halves(unit_rows(vectors))
             for given, unit, word, key, origin, rank in zip(vectors, units, *details, strict=True):
                 number += 1
                 image = bytes.fromhex(key) if key else schema.content_hash(given.tobytes())
