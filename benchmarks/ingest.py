@@ -64,9 +64,11 @@ def main() -> None:
         if not arguments.folder:
             write_drawings(folder, arguments.images)
         plain_options = ("--folder", folder, "--plain-output", scratch / "plain.npz", *model)
-        plain_seconds, _ = run_measured([sys.executable, "-m", "benchmarks.ingest", *plain_options])
+        plain_seconds, *_ = run_measured(
+            [sys.executable, "-m", "benchmarks.ingest", *plain_options]
+        )
         options = ("--lang", "en", "--index", scratch / "index", *model)
-        seconds, _ = run_measured([*ENGINE, "ingest", "folder", folder, *options])
+        seconds, *_ = run_measured([*ENGINE, "ingest", "folder", folder, *options])
 
         Index(scratch / "index").export_vectors("en", scratch / "ours.parquet")
         ours = pq.read_table(scratch / "ours.parquet").to_pydict()

@@ -139,7 +139,7 @@ def main() -> None:
                 file = corpus / f"{language}.parquet"
                 if not built:
                     options = ("--lang", language, "--model", "synthetic", "--index", place)
-                    seconds, peak = run_measured([*ENGINE, "ingest", "vectors", file, *options])
+                    seconds, peak, _ = run_measured([*ENGINE, "ingest", "vectors", file, *options])
                     print(
                         f"ingest {language}: {seconds:.0f} s, {peak / 1e9:.2f} GB private at most"
                     )

@@ -70,7 +70,7 @@ class Bench:
         measured = run_measured([*command, "ingest", *source, "--lang", "id", "--index", index])
         if Index(index).info().languages["id"].images != expected:
             sys.exit(f"{source} lost images.")
-        return measured
+        return measured.seconds, measured.peak
 
     def img2dataset(self, program: Path, count: int, threads: int) -> float:
         output, cores = self.scratch / f"output-{threads}", len(os.sched_getaffinity(0))
@@ -81,7 +81,7 @@ class Bench:
             "number_sample_per_shard": count // cores,
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
-        seconds, _ = run_measured([program, self.table(count), *flags])
+        seconds, *_ = run_measured([program, self.table(count), *flags])
         if (
             sum(json.loads(file.read_text())["successes"] for file in output.glob("*_stats.json"))
             != count
@@ -115,7 +115,7 @@ def skipping(bench: Bench, count: int) -> None:
         seconds, peak = bench.ingest(
             WITHOUT_MODEL, IMAGES_PER_WORD, "mmid", archive, "--words", bench.scratch / "dict"
         )
-        gunzip, _ = run_measured(["gzip", "--test", archive])
+        gunzip, *_ = run_measured(["gzip", "--test", archive])
         size = f"{archive.stat().st_size / 1e6:,.0f} MB"
         print(
             f"one word of {size}: {seconds:.1f} s, {peak / 1e6:.0f} MB; gzip --test {gunzip:.1f} s"

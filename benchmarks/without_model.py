@@ -22,5 +22,5 @@ class NoModel:
 
 
 if __name__ == "__main__":
-    engine.index.load_embedder = lambda model: NoModel()
+    engine.index.load_embedder = lambda *_: NoModel()
     main()

@@ -6,6 +6,7 @@ import typer
 
 from engine.search.options import Method, Search
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE
+from index_config.models import MODEL_CHOICES
 
 if TYPE_CHECKING:
     from engine import Index
@@ -39,7 +40,7 @@ Model = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help="default, accurate, hf-hub:OWNER/NAME or local-dir:FOLDER. Default: the index's own.",
+        help=f"{MODEL_CHOICES}. Default: the index's own.",
     ),
 ]
 Encoding = Annotated[str, typer.Option(help="The file's text encoding, such as latin-1.")]

@@ -43,9 +43,10 @@ from engine.store.pictures import Pictures
 from engine.store.sentences import Sentences
 from engine.write import removal
 from engine.write.writer import Writer, writing
+from index_config.documents import FolderDocuments
 from index_config.errors import InputError, UnknownWordError
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE, Layout
-from index_config.manifest import Manifest, read_manifest
+from index_config.manifest import Manifest, read_manifest, vector_space
 from index_config.words import folded, spelling, storable
 
 File = str | os.PathLike[str]
@@ -69,6 +70,7 @@ class Index:
         if re.match(r"https?://", place):
             raise InputError("An index on a Qdrant server is not supported yet: give a folder.")
         self._layout = Layout(Path(place).expanduser().absolute())
+        self._documents = FolderDocuments(self._layout.root)
         self._snapshots = Snapshots(self._layout)
         self._embedders: dict[str, Embedder] = {}
 
@@ -290,7 +292,7 @@ class Index:
         from engine.export.vectors import export_vectors
 
         pack = self._snapshots.language(lang).pack
-        return export_vectors(pack, self._manifest().model, Path(path))
+        return export_vectors(pack, vector_space(self._manifest(), self._documents), Path(path))
 
     def remove_image(
         self, image: File, lang: str | None = None, word: str | None = None
@@ -325,7 +327,7 @@ class Index:
 
     def _embedder(self, model: str) -> Embedder:
         if model not in self._embedders:
-            self._embedders[model] = load_embedder(model)
+            self._embedders[model] = load_embedder(model, self._documents)
         return self._embedders[model]
 
     @contextmanager

@@ -31,6 +31,7 @@ class Layout:
         self.manifest = root / "pictolex.json"
         self.prompts = root / "prompts.npy"
         self.concreteness_model = root / "concreteness.npz"
+        self.models = root / "models"
         self.pictures = root / "pictures.sqlite"
         self.items = root / "items.sqlite"
         self.write_lock = root / "pictolex.lock"

@@ -3,8 +3,11 @@
 import json
 from dataclasses import asdict, dataclass
 
+from index_config.documents import Documents, codebook_name
 from index_config.errors import IndexFormatError, MissingIndexError, ModelError
 from index_config.layout import Layout, write_atomically
+from index_config.models import sift_codewords
+from index_config.schema import content_hash
 
 FORMAT_VERSION = 1
 
@@ -44,3 +47,11 @@ def read_manifest(layout: Layout) -> Manifest:
 
 def write_manifest(layout: Layout, manifest: Manifest) -> None:
     write_atomically(layout.manifest, json.dumps(asdict(manifest), indent=2).encode())
+
+
+def vector_space(manifest: Manifest, documents: Documents) -> str:
+    """A name that two indexes share only if their vectors can be compared."""
+    codewords = sift_codewords(manifest.model)
+    if codewords and (codebook := documents.read(codebook_name(codewords))):
+        return f"{manifest.model} with codebook {content_hash(codebook).hex()}"
+    return manifest.model

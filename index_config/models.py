@@ -1,5 +1,6 @@
 """Names of embedding models."""
 
+import re
 from pathlib import Path
 
 MODEL_PRESETS = {
@@ -7,8 +8,14 @@ MODEL_PRESETS = {
     "accurate": "hf-hub:timm/ViT-B-16-SigLIP2",
 }
 DEFAULT_MODEL = MODEL_PRESETS["default"]
-LOCAL_PREFIX = "local-dir:"
+LOCAL_PREFIX, TIMM_PREFIX = "local-dir:", "timm:"
 OPEN_CLIP_PREFIXES = ("hf-hub:", LOCAL_PREFIX)
+COLOUR_MODELS = ("colour", "color")
+USUAL_CODEWORDS = 1000
+MODEL_CHOICES = (
+    f"{', '.join(MODEL_PRESETS)}, hf-hub:OWNER/NAME, local-dir:FOLDER, timm:NAME, colour, "
+    "sift or sift:CODEWORDS"
+)
 
 
 def resolve_model(name: str) -> str:
@@ -20,5 +27,10 @@ def resolve_model(name: str) -> str:
 
 
 def is_open_clip(model: str) -> bool:
-    """Whether a resolved name is a loadable model, and not just a label on vectors."""
     return model.startswith(OPEN_CLIP_PREFIXES)
+
+
+def sift_codewords(model: str) -> int | None:
+    """The size of the codebook, if this names a SIFT model."""
+    found = re.fullmatch(r"sift(?::([0-9]{1,9}))?", model)
+    return int(found[1] or USUAL_CODEWORDS) if found else None

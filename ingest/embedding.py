@@ -35,7 +35,7 @@ class Embedding:
                     image.content_hash, image
                 )
             waiting.append(outcome if image is outcome.image else replace(outcome, image=image))
-            full = self._intake.embedder and len(batch) == self._intake.embedder.batch_size
+            full = self._intake.embedder and len(batch) >= self._intake.embedder.batch_size
             if not batch or full or len(waiting) == MOST_WAITING:
                 yield from self._settle(waiting, batch)
                 waiting, batch = [], {}
@@ -46,6 +46,7 @@ class Embedding:
             return waiting
         embedded = self._intake.embedder.embed([image.pixels for image in batch.values()])
         vectors: dict[bytes, Halves] = dict(zip(batch, to_halves(embedded), strict=True))
+        self._writer.create(self._model, embedded.shape[1])
         self._writer.pictures.add((key, vectors[key], batch[key].thumbnail) for key in batch)
         self.embedded += len(batch)
         return [

@@ -34,7 +34,7 @@ class Storing:
         for outcome in outcomes:
             if isinstance(outcome.image, Embedded):
                 if writer.manifest is None:
-                    writer.create_for_vectors(self._model, len(outcome.image.vector))
+                    writer.create(self._model, len(outcome.image.vector))
                 elif len(outcome.image.vector) != writer.manifest.dimension:
                     outcome = replace(outcome, image=Unusable("vector of another size"))
             yield outcome

@@ -6,8 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from engine.arrays import Bytes, Floats
+from index_config.documents import Documents
 from index_config.errors import ModelError
-from index_config.models import MODEL_PRESETS, is_open_clip
+from index_config.models import (
+    COLOUR_MODELS,
+    MODEL_CHOICES,
+    TIMM_PREFIX,
+    is_open_clip,
+    sift_codewords,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -27,7 +34,7 @@ class Embedder(Protocol):
     """Device and precision, such as "cpu, bfloat16"."""
 
     def prepare(self, image: Image) -> Bytes:
-        """The model's own resize and crop, as height x width x 3. Safe to call from threads."""
+        """What `embed` needs of an image, such as its resized pixels. Thread-safe."""
 
     def embed(self, pixels: Sequence[Bytes]) -> Floats:
         """One unit row for each prepared image."""
@@ -39,13 +46,25 @@ class Embedder(Protocol):
         """
 
 
-def load_embedder(model: str) -> Embedder:
-    """Load a model by its resolved name, downloading it if it is not cached."""
-    if not is_open_clip(model):
-        raise ModelError(
-            f'"{model}" is not a model that can embed images: use '
-            f"{', '.join(MODEL_PRESETS)}, hf-hub:OWNER/NAME or local-dir:FOLDER."
-        )
-    from engine.embed.open_clip_embedder import OpenClipEmbedder
+def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
+    """Load a model by its resolved name, downloading it if it is not cached.
 
-    return OpenClipEmbedder(model)
+    `documents` are those of the index, where SIFT keeps its codebook.
+    """
+    if is_open_clip(model):
+        from engine.embed.open_clip_embedder import OpenClipEmbedder
+
+        return OpenClipEmbedder(model)
+    if model.startswith(TIMM_PREFIX):
+        from engine.embed.timm_embedder import TimmEmbedder
+
+        return TimmEmbedder(model)
+    if model in COLOUR_MODELS:
+        from engine.embed.colour import ColourEmbedder
+
+        return ColourEmbedder()
+    if documents and (codewords := sift_codewords(model)) is not None:
+        from engine.embed.sift import SiftEmbedder
+
+        return SiftEmbedder(codewords, documents)
+    raise ModelError(f'"{model}" is not a model that can embed images: use {MODEL_CHOICES}.')

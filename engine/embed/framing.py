@@ -16,12 +16,16 @@ _VECTORISED = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 @dataclass(frozen=True)
 class Framing:
-    """`mode` is OpenCLIP's `resize_mode`: "shortest" crops, "longest" pads, "squash" stretches."""
+    """`mode` is OpenCLIP's `resize_mode`: "shortest" crops, "longest" pads, "squash" stretches.
+
+    With a `margin`, the picture is made that much larger than `side`, and its middle is kept.
+    """
 
     side: int
     mode: str
     resampling: Image.Resampling
     padding_level: int = 0
+    margin: int = 0
 
     def __post_init__(self) -> None:
         if self.mode not in ("shortest", "longest", "squash"):
@@ -30,15 +34,15 @@ class Framing:
     def apply(self, image: Image.Image) -> Bytes:
         if image.mode != "RGB":
             image = image.convert("RGB")
-        if self.mode == "shortest":
-            return self._cropped(image)
         if self.mode == "longest":
             return np.asarray(self._padded(image))
-        return self._resized(image, self.side, self.side)
+        outer = self.side + self.margin
+        if self.mode == "squash":
+            return self._cropped(image, outer, outer)
+        return self._cropped(image, *(outer * length // min(image.size) for length in image.size))
 
-    def _cropped(self, image: Image.Image) -> Bytes:
-        side, shortest = self.side, min(image.size)
-        width, height = (side * length // shortest for length in image.size)
+    def _cropped(self, image: Image.Image, width: int, height: int) -> Bytes:
+        side = self.side
         left, top = round((width - side) / 2), round((height - side) / 2)
         if max(width, height) <= _LONGEST_RESIZED_WHOLE * side:
             return self._resized(image, width, height)[top : top + side, left : left + side].copy()
@@ -68,3 +72,16 @@ class Framing:
         corner = ((self.side - width) // 2, (self.side - height) // 2)
         page.paste(image.resize((width, height), self.resampling), corner)
         return page
+
+
+def resampling(interpolation: str) -> Image.Resampling:
+    return Image.Resampling.BILINEAR if interpolation == "bilinear" else Image.Resampling.BICUBIC
+
+
+def square_side(image_size: object) -> int:
+    match image_size:
+        case int(side):
+            return side
+        case (int(height), int(width)) if height == width:
+            return height
+    raise ValueError(f"its input, {image_size}, is not square")

@@ -59,11 +59,6 @@ def load_text_tower(config: Config, weights: Path) -> nn.Module | None:
     return _filled(tower, text_state)
 
 
-def pooled(output: torch.Tensor | tuple[torch.Tensor, ...]) -> torch.Tensor:
-    """A tower's embeddings, without the tokens that captioning models return beside them."""
-    return output[0] if isinstance(output, tuple) else output
-
-
 def _under(prefix: str, state: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
     return {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}
 

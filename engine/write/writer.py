@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 from filelock import FileLock, Timeout
 
-from engine.arrays import Floats
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
 from engine.concreteness.trained import TrainedRater
 from engine.embed import Embedder, load_embedder
@@ -21,6 +20,7 @@ from engine.write.language import LanguageWriter
 from index_config.errors import IndexBusyError, InputError, ModelError
 from index_config.layout import Layout, write_atomically
 from index_config.manifest import Manifest, read_manifest, write_manifest
+from index_config.models import is_open_clip
 
 LOCK_PATIENCE_SECONDS = 1
 
@@ -40,25 +40,29 @@ class Writer:
         self.manifest = read_manifest(layout) if layout.manifest.exists() else None
 
     def load_model(self, model: str) -> Embedder:
-        """The model to embed with. An index that does not exist yet is created for it."""
         self.progress("Loading the model", 0, None)
         embedder = self._embedder(model)
-        if self.manifest is None:
-            self._create(model, embedder.dimension, embedder.embed_text(PROMPTS))
-        else:
+        if self.manifest:
             _check_dimension(model, embedder, self.manifest.dimension)
         self.progress("Loading the model", 1, 1)
         return embedder
 
-    def create_for_vectors(self, model: str, dimension: int) -> None:
-        """`model` may be any label. If it names a model at hand, its text tower rates words."""
-        try:
-            embedder = self._embedder(model)
-        except ModelError:
-            self._create(model, dimension, None)
-        else:
+    def create(self, model: str, dimension: int) -> None:
+        """Make the index, unless it exists. `model` may be any label. If it names an OpenCLIP
+        model at hand, its text tower rates words."""
+        if self.manifest:
+            return
+        embedder, source = None, DispersionRater.source
+        with suppress(ModelError):
+            embedder = self._embedder(model) if is_open_clip(model) else None
+        if embedder:
             _check_dimension(model, embedder, dimension)
-            self._create(model, dimension, embedder.embed_text(PROMPTS))
+            if (prompts := embedder.embed_text(PROMPTS)) is not None:
+                source = PromptRater.source
+                np.save(saved := io.BytesIO(), prompts)
+                write_atomically(self.layout.prompts, saved.getvalue())
+        self.manifest = Manifest(model, dimension, source)
+        write_manifest(self.layout, self.manifest)
 
     def language(self, code: str) -> LanguageWriter:
         assert self.manifest
@@ -89,15 +93,6 @@ class Writer:
         if paths.journal.exists() or open_pack(paths.pack) is None:
             with self.language(code):
                 pass
-
-    def _create(self, model: str, dimension: int, prompt_vectors: Floats | None) -> None:
-        source = DispersionRater.source
-        if prompt_vectors is not None:
-            source = PromptRater.source
-            np.save(saved := io.BytesIO(), prompt_vectors)
-            write_atomically(self.layout.prompts, saved.getvalue())
-        self.manifest = Manifest(model, dimension, source)
-        write_manifest(self.layout, self.manifest)
 
 
 @contextmanager
@@ -133,7 +128,7 @@ def writing(
 
 
 def _require_unused(layout: Layout) -> None:
-    ours = {layout.write_lock, layout.prompts, layout.items}
+    ours = {layout.write_lock, layout.prompts, layout.items, layout.models}
     if not layout.root.is_dir() or any(
         entry not in ours and not entry.name.startswith(".") for entry in layout.root.iterdir()
     ):

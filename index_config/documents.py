@@ -1,0 +1,60 @@
+"""An index's named files: its manifest, its trained models and its statistics."""
+
+from pathlib import Path
+from typing import Protocol
+
+from index_config.layout import write_atomically
+
+MANIFEST = "pictolex.json"
+PROMPTS = "prompts.npy"
+CONCRETENESS_MODEL = "concreteness.npz"
+
+
+def codebook_name(size: int) -> str:
+    return f"models/codebook.{size}.npy"
+
+
+def pair_model_name(method: str, source: str, target: str) -> str:
+    return f"models/{method}.{source}.{target}.npz"
+
+
+class Documents(Protocol):
+    """Each is replaced whole or not at all."""
+
+    def read(self, name: str) -> bytes | None: ...
+
+    def write(self, name: str, data: bytes) -> None: ...
+
+    def create(self, name: str, data: bytes) -> bytes:
+        """Write it unless it exists, and return what is then stored."""
+
+    def version(self, name: str) -> str | None:
+        """Something that changes whenever it does, and is quick to get."""
+
+
+class FolderDocuments:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return (self._root / name).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def write(self, name: str, data: bytes) -> None:
+        (self._root / name).parent.mkdir(exist_ok=True)
+        write_atomically(self._root / name, data)
+
+    def create(self, name: str, data: bytes) -> bytes:
+        if (stored := self.read(name)) is not None:
+            return stored
+        self.write(name, data)
+        return data
+
+    def version(self, name: str) -> str | None:
+        try:
+            status = (self._root / name).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
