@@ -16,6 +16,7 @@ from cli.commands import (
     ingest,
     lexicon,
     remove,
+    rerank,
     reverse,
     status,
     translate,
@@ -39,6 +40,7 @@ app.command("info")(info.info)
 app.command("status")(status.status)
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(concreteness.app, name="concreteness")
+app.add_typer(rerank.app, name="rerank")
 app.add_typer(remove.app, name="remove")
 app.add_typer(export.app, name="export")
 

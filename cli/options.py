@@ -43,6 +43,7 @@ Model = Annotated[
         help=f"{MODEL_CHOICES}. Default: the index's own.",
     ),
 ]
+Swap = Annotated[bool, typer.Option("--swap", help="The target language comes first.")]
 Encoding = Annotated[str, typer.Option(help="The file's text encoding, such as latin-1.")]
 
 

@@ -31,6 +31,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def figure(value: float | None, places: int = 2) -> str:
+    return "-" if value is None else f"{value:.{places}f}"
+
+
 def say_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
 ) -> None:

@@ -62,3 +62,15 @@ def runs(sizes: Ints, rows: int) -> Iterator[slice]:
 def spread(count: int, most: int) -> Ints:
     """At most `most` numbers below `count`: a sample that is the same every time, in order."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
+
+
+def least(values: Floats, count: int) -> Ints:
+    """The positions of the `count` lowest values, in no order."""
+    return np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))
+
+
+def standardised(scores: Floats, usual: Floats) -> Floats:
+    """In standard deviations above the mean of `usual`. If those are all alike, in plain units."""
+    deviation = usual.std()
+    result: Floats = (scores - usual.mean()) / (deviation if deviation > 1e-6 else np.float32(1))
+    return result

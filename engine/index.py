@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from engine import evidence, lookup
 from engine.concreteness.trained import Features
@@ -18,11 +18,14 @@ from engine.evaluation.protocol import Protocol as EvaluationProtocol
 from engine.evaluation.results import Evaluation, Report
 from engine.evaluation.study import Study
 from engine.export import lexicon
-from engine.files.dictionary import Dictionary
+from engine.files.dictionary import Dictionary, as_dictionary
 from engine.files.rows import DEFAULT_ENCODING
 from engine.health import Health
 from engine.progress import Progress, silent
+from engine.rerank.models import Combination
+from engine.rerank.rankers import Rankers
 from engine.results import (
+    CombinationTraining,
     ConcretenessTraining,
     Entry,
     IndexInfo,
@@ -31,12 +34,13 @@ from engine.results import (
     Lookup,
     Match,
     Removal,
+    RerankTraining,
     ReverseLookup,
     Status,
     StoredImage,
     WordHealth,
 )
-from engine.search.options import Method, Search, check_limits, choose
+from engine.search.options import IMAGE_METHODS, Method, Search, check_limits, choose
 from engine.snapshots import Snapshots
 from engine.store.items import Items
 from engine.store.pictures import Pictures
@@ -48,6 +52,9 @@ from index_config.errors import InputError, UnknownWordError
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE, Layout
 from index_config.manifest import Manifest, read_manifest, vector_space
 from index_config.words import folded, spelling, storable
+
+if TYPE_CHECKING:
+    from engine.rerank.trainer import Trainer
 
 File = str | os.PathLike[str]
 Summary = TypeVar("Summary", covariant=True)
@@ -70,8 +77,10 @@ class Index:
         if re.match(r"https?://", place):
             raise InputError("An index on a Qdrant server is not supported yet: give a folder.")
         self._layout = Layout(Path(place).expanduser().absolute())
+        self.place = str(self._layout.root)
         self._documents = FolderDocuments(self._layout.root)
         self._snapshots = Snapshots(self._layout)
+        self._rankers = Rankers(self._snapshots, self._documents, lambda at: Index(at)._snapshots)
         self._embedders: dict[str, Embedder] = {}
 
     def ingest(
@@ -129,9 +138,9 @@ class Index:
         foreign, native = map(self._snapshots.language, (source, target))
         searcher = self._snapshots.searcher(native, min_concreteness)
         method, search = choose(Method, method), choose(Search, search)
-        scoring = self._snapshots.scoring(method, foreign, searcher, progress)
+        ranker = self._rankers.ranker(method, foreign, searcher, search, progress)
         rated_by = self._manifest().concreteness
-        return lookup.translate(words, foreign, searcher, method, scoring, search, k, rated_by)
+        return lookup.translate(words, foreign, native, ranker, method, k, rated_by)
 
     def reverse(
         self,
@@ -147,8 +156,11 @@ class Index:
         languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
         searchers = [self._snapshots.searcher(each, min_concreteness) for each in languages]
         with closing(Pictures(self._layout.pictures)) as pictures:
-            embedder = partial(self._embedder, self._manifest().model)
-            return lookup.reverse(image, pictures, embedder, searchers, choose(Search, search), k)
+            model = self._manifest().model
+            embedder, is_loaded = partial(self._embedder, model), model in self._embedders
+            return lookup.reverse(
+                image, pictures, embedder, is_loaded, searchers, choose(Search, search), k
+            )
 
     def eval(
         self,
@@ -180,7 +192,7 @@ class Index:
     ) -> Report:
         """As `eval`, for each language's dictionary and each method, with breakdowns and means."""
         study = Study(
-            self._snapshots,
+            self._rankers,
             self._snapshots.language(target),
             [choose(Method, method) for method in dict.fromkeys(methods)],
             EvaluationProtocol(**protocol),
@@ -238,6 +250,57 @@ class Index:
         with self._changing(progress) as writer:
             rated = self._snapshots.language(lang)
             return train_concreteness(writer, rated, *files, choose(Features, features), encoding)
+
+    def train_reranker(
+        self,
+        dictionary: File | Dictionary,
+        source: str,
+        target: str = "en",
+        *,
+        source_vectors: File | None = None,
+        target_vectors: File | None = None,
+        scores: File | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        progress: Progress = silent,
+    ) -> RerankTraining:
+        """Train the `reranked` method, on both languages' word vectors or on a table of scores."""
+        files = [Path(file) for file in (source_vectors, target_vectors, scores) if file]
+        if len(files) != (1 if scores else 2):
+            raise InputError("Give --source-vectors and --target-vectors, or else --scores.")
+        trainer = self._trainer(source, target, progress)
+        pair = trainer.source.language, trainer.target.language
+        return trainer.reranker(as_dictionary(dictionary, pair), files, encoding)
+
+    def combine(
+        self,
+        source: str,
+        target: str = "en",
+        *,
+        dictionary: File | Dictionary | None = None,
+        weights: Sequence[float] | None = None,
+        indexes: Sequence[File] = (),
+        image_method: str = Method.CALIBRATED,
+        progress: Progress = silent,
+    ) -> CombinationTraining:
+        """Set the `combined` method's weights: for images, edit distance and each of `indexes`.
+
+        Without `weights`, they are learnt from `dictionary`.
+        """
+        if weights is None and dictionary is None:
+            raise InputError("Give --weights, or a dictionary to learn them from.")
+        if image_method not in IMAGE_METHODS:
+            raise InputError(f"The image method is {' or '.join(IMAGE_METHODS)}.")
+        places = [Index(each).place for each in indexes]
+        given = [1.0] * (2 + len(places)) if weights is None else list(weights)
+        model = Combination(given, places, str(image_method))
+        trainer = self._trainer(source, target, progress)
+        pair = trainer.source.language, trainer.target.language
+        gold = None if dictionary is None else as_dictionary(dictionary, pair)
+        return trainer.combination(model, gold, learn=weights is None)
+
+    def methods(self, source: str, target: str = "en") -> list[str]:
+        """Those that are ready for this pair of languages."""
+        return list(map(str, self._rankers.available(*map(self.language_code, (source, target)))))
 
     def info(self) -> IndexInfo:
         manifest, languages = self._manifest(), self._snapshots.languages()
@@ -314,6 +377,7 @@ class Index:
     def close(self) -> None:
         """Let go of collections, packs and the model. The next call opens what it needs again."""
         self._snapshots.close()
+        self._rankers.close()
         self._embedders.clear()
 
     def __enter__(self) -> Self:
@@ -321,6 +385,12 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _trainer(self, source: str, target: str, progress: Progress) -> Trainer:
+        from engine.rerank.trainer import Trainer
+
+        foreign, native = map(self._snapshots.language, (source, target))
+        return Trainer(self._rankers, self._documents, foreign, native, progress)
 
     def _manifest(self) -> Manifest:
         return read_manifest(self._layout)

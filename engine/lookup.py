@@ -7,15 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.embed import Embedder
 from engine.pack.pack import Pack
 from engine.results import Lookup, PictureWord, ReverseLookup, Translation
 from engine.search.options import Method, Search
-from engine.search.ranking import ranking
-from engine.search.scoring import Query, Scoring
-from engine.search.searcher import Proposal, Searcher
+from engine.search.ranker import Contest, Ranker
+from engine.search.ranking import in_order, ranking
+from engine.search.scoring import Query
+from engine.search.searcher import Searcher
 from engine.store.pictures import Pictures
-from engine.vocabulary import Vocabulary
+from engine.vocabulary import Asked, Vocabulary
 from index_config.errors import UnknownWordError
 from index_config.schema import content_hash
 
@@ -23,59 +25,60 @@ from index_config.schema import content_hash
 def translate(
     words: Iterable[str],
     source: Vocabulary,
-    searcher: Searcher,
+    target: Vocabulary,
+    ranker: Ranker,
     method: Method,
-    scoring: Scoring,
-    search: Search,
     k: int,
     concreteness_source: str,
 ) -> Iterator[Lookup | UnknownWordError]:
-    def find(word: str) -> tuple[str, list[int]] | UnknownWordError:
+    def ask(word: str) -> tuple[str, Asked] | UnknownWordError:
+        if ranker.knows(word) and not source.matching(word):
+            return word, Asked(word, [], source.images([]), None)
         try:
-            return word, source.find(word)
+            return word, source.asked(source.find(word))
         except UnknownWordError as error:
             return error
 
-    pack = searcher.target.pack
-    found, ahead = tee(map(find, words))
-    queries = (scoring(source.images(each[1])) for each in ahead if isinstance(each, tuple))
-    proposals = searcher.proposals(queries, search, k)
+    found, ahead = tee(map(ask, words))
+    contests = ranker.contests((each[1] for each in ahead if isinstance(each, tuple)), k)
     for each in found:
         if isinstance(each, UnknownWordError):
             yield each
             continue
-        (word, slots), proposal = each, next(proposals)
+        (word, asked), contest = each, next(contests)
         yield Lookup(
             word=word,
             source=source.language,
-            target=searcher.target.language,
-            matched=tuple(source.pack.words[slot] for slot in slots),
-            images=len(proposal.query.images),
-            concreteness=source.concreteness(slots),
+            target=target.language,
+            matched=tuple(source.pack.words[slot] for slot in asked.slots),
+            images=len(asked.images),
+            concreteness=asked.concreteness,
             concreteness_source=concreteness_source,
             method=method.value,
-            search=proposal.search.value,
-            translations=_translations(pack, proposal, method, k),
+            search=contest.search.value,
+            translations=_translations(target.pack, contest, asked.images, method, k),
         )
 
 
 def _translations(
-    pack: Pack, proposal: Proposal, method: Method, k: int
+    pack: Pack, contest: Contest, images: Floats, method: Method, k: int
 ) -> tuple[Translation, ...]:
-    ranked, images = ranking(proposal, k), proposal.query.images
-    avgmaxes = [each.score for each in ranked]
-    if method != Method.AVGMAX:
-        slots = np.array([each.slot for each in ranked], np.int64)
-        avgmaxes = Query(pack, images).exact(slots).tolist()
+    ranked = ranking(contest, k)
+    pictured = np.array([each.slot for each in ranked if each.slot < len(pack.words)], np.int64)
+    concreteness = dict(zip(pictured.tolist(), pack.concreteness[pictured].tolist(), strict=True))
+    avgmaxes = {each.slot: each.score for each in ranked} if len(images) else {}
+    if method != Method.AVGMAX and len(images):
+        scores = Query(pack, images).exact(pictured).tolist()
+        avgmaxes = dict(zip(pictured.tolist(), scores, strict=True))
     return tuple(
         Translation(
-            word=pack.words[each.slot],
-            score=each.score if method == Method.CALIBRATED else _cosine(each.score),
-            avgmax=_cosine(avgmax),
+            word=contest.query.words[each.slot],
+            score=_cosine(each.score) if method in (Method.AVGMAX, Method.MAXMAX) else each.score,
+            avgmax=_cosine(avgmaxes[each.slot]) if each.slot in avgmaxes else None,
             confidence=each.confidence,
-            concreteness=float(pack.concreteness[each.slot]),
+            concreteness=concreteness.get(each.slot),
         )
-        for each, avgmax in zip(ranked, avgmaxes, strict=True)
+        for each in ranked
     )
 
 
@@ -88,6 +91,7 @@ def reverse(
     image: str | os.PathLike[str] | bytes,
     pictures: Pictures,
     load_embedder: Callable[[], Embedder],
+    is_loaded: bool,
     searchers: Sequence[Searcher],
     search: Search,
     k: int,
@@ -97,8 +101,9 @@ def reverse(
     data = image if isinstance(image, bytes) else read_image_file(Path(image))
     stored = pictures.vector(content_hash(data))
     if stored is None:
-        # A quick decoding refuses a bad file before the model takes its seconds to load.
-        decode_image(data, 1)
+        if not is_loaded:
+            # A quick decoding refuses a bad file before the model takes its seconds to load.
+            decode_image(data, 1)
         embedder = load_embedder()
         query = embedder.embed([embedder.prepare(decode_image(data, embedder.input_size))])
     else:
@@ -109,8 +114,8 @@ def reverse(
         language, pack = searcher.target.language, searcher.target.pack
         (proposal,) = searcher.proposals([Query(pack, query)], search, k)
         words += [
-            PictureWord(each.word, language, each.score, each.concreteness)
-            for each in _translations(pack, proposal, Method.AVGMAX, k)
+            PictureWord(pack.words[slot], language, _cosine(score), float(pack.concreteness[slot]))
+            for slot, score in zip(*(each.tolist() for each in in_order(proposal, k)), strict=True)
         ]
     words.sort(key=lambda word: -word.score)
     return ReverseLookup("" if isinstance(image, bytes) else os.fspath(image), tuple(words))

@@ -6,13 +6,16 @@ from enum import StrEnum
 
 @dataclass(frozen=True)
 class Translation:
-    """`score` is the method's. `confidence` orders words by how often they are right."""
+    """`score` is the method's. `confidence` orders words by how often they are right.
+
+    Only the reranked method knows words without images, whose other figures are None.
+    """
 
     word: str
     score: float
-    avgmax: float
+    avgmax: float | None
     confidence: float
-    concreteness: float
+    concreteness: float | None
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Lookup:
     target: str
     matched: tuple[str, ...]
     images: int
-    concreteness: float
+    concreteness: float | None
     concreteness_source: str
     method: str
     search: str
@@ -114,8 +117,8 @@ class LexiconEntry:
     rank: int
     confidence: float
     score: float
-    avgmax: float
-    concreteness: float
+    avgmax: float | None
+    concreteness: float | None
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,45 @@ class ConcretenessTraining:
     dispersion_spearman: float
     by_features: dict[str, float]
     rated_languages: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TopAccuracy:
+    evaluated: int
+    top1: float
+    top10: float
+
+
+@dataclass(frozen=True)
+class HeldOut(TopAccuracy):
+    """A model's accuracy on words that it never saw, and on the most concrete shares of them."""
+
+    model: str
+    most_concrete: dict[str, TopAccuracy]
+
+
+@dataclass(frozen=True)
+class RerankTraining:
+    """`text_scorers` names the one chosen in each fold. The first fold's `stored` model has not
+    seen `words_left` of the words."""
+
+    source: str
+    target: str
+    candidates: int
+    text_scorers: tuple[str, ...]
+    models: tuple[HeldOut, ...]
+    images_alone: HeldOut
+    stored: str
+    words_left: int
+
+
+@dataclass(frozen=True)
+class CombinationTraining:
+    """`models` holds each signal alone and then their combination, if there was a dictionary."""
+
+    weights: tuple[float, ...]
+    learnt: bool
+    models: tuple[HeldOut, ...]
 
 
 class Status(StrEnum):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -15,30 +16,47 @@ SUGGESTIONS = 5
 LEAST_LIKENESS = 0.5
 
 
+@dataclass(frozen=True)
+class Asked:
+    """A word to translate, with its slots and their images. It may have none."""
+
+    word: str
+    slots: list[int]
+    images: Floats
+    concreteness: float | None
+
+
 class Vocabulary:
     def __init__(self, language: str, pack: Pack) -> None:
         self.language, self.pack = language, pack
 
     def find(self, word: str) -> list[int]:
+        if not (found := self.matching(word)):
+            raise UnknownWordError(word, self.language, self._close_spellings(word))
+        return found
+
+    def matching(self, word: str) -> list[int]:
         """The slots of the closest tier that matches: exact, any case, then any optional marks."""
         if (slot := self.pack.slots.get(spelling(word))) is not None:
             return [slot]
-        found = (
+        return (
             self._caseless.get(caseless(word, self.language))
             or self.by_folded.get(folded(word))
-            or self._unmarked.get(unmarked(word, self.language))
+            or self._unmarked.get(unmarked(word, self.language), [])
         )
-        if not found:
-            raise UnknownWordError(word, self.language, self._close_spellings(word))
-        return found
 
     def find_exactly(self, word: str) -> int:
         if (slot := self.pack.slots.get(spelling(word))) is None:
             raise UnknownWordError(word, self.language, self._close_spellings(word))
         return slot
 
+    def asked(self, slots: list[int]) -> Asked:
+        return Asked(self.pack.words[slots[0]], slots, self.images(slots), self.concreteness(slots))
+
     def images(self, slots: Sequence[int]) -> Floats:
         """The distinct images of one word, or of several spellings of it."""
+        if not slots:
+            return np.empty((0, self.pack.dimension), np.float32)
         vectors = np.concatenate([self.pack.vectors(slot) for slot in slots], dtype=np.float32)
         if len(slots) == 1:
             return vectors

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from hashlib import blake2b
 
 MAX_WORD_CHARACTERS = 2_000
 
@@ -33,6 +34,11 @@ def unmarked(text: str, language: str) -> str:
     """As `caseless`, with plain spaces and none of the optional Arabic or Hebrew diacritics."""
     plain = " ".join(caseless(text, language).split())
     return _OPTIONAL_MARKS.sub("", plain) or plain
+
+
+def word_hash(word: str) -> int:
+    """A number that shuffles words, and is the same on every machine."""
+    return int.from_bytes(blake2b(storable(word).encode(), digest_size=8).digest(), "big")
 
 
 def storable(text: str) -> str:

@@ -18,7 +18,7 @@ from engine.export.ranks import write_ranks
 from engine.export.rows import TABLE_FORMATS, format_of
 from engine.files.dictionary import Dictionary, read_dictionary
 from engine.files.rows import DEFAULT_ENCODING, read_lines
-from engine.search.options import Method, Search
+from engine.search.options import IMAGE_METHODS, Method, Search
 from index_config.errors import InputError
 from index_config.layout import check_writable
 
@@ -59,7 +59,7 @@ def evaluate(
     metric: Annotated[Metric, typer.Option(help="What breakdowns and plots show.")] = Metric.TOP10,
     page: Annotated[
         Path | None,
-        _file("--report", "Write an HTML page, by default with every method and breakdown."),
+        _file("--report", "Write an HTML page, by default with every image method and breakdown."),
     ] = None,
     ranks: Annotated[
         Path | None, _file("--ranks", "Write each word's rank: .tsv or .parquet.")
@@ -89,7 +89,7 @@ def evaluate(
     max_images: Annotated[int | None, typer.Option(help="Use only a word's first images.")] = None,
     search: options.SearchChoice = Search.SCAN,
     exact: Annotated[bool, _flag("--exact", "Score every candidate exactly. Slow.")] = False,
-    swap: Annotated[bool, _flag("--swap", "The target language comes first.")] = False,
+    swap: options.Swap = False,
     encoding: options.Encoding = DEFAULT_ENCODING,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
@@ -125,7 +125,7 @@ def evaluate(
             report = index.report(
                 gold_files,
                 to,
-                methods=_split(methods) or (list(Method) if page else [Method.CALIBRATED]),
+                methods=_split(methods) or (IMAGE_METHODS if page else [Method.CALIBRATED]),
                 by=[*kinds, Breakdown.POS] if tags else kinds,
                 groups=dict(map(_group, groups or ())),
                 tags=tags,
@@ -141,6 +141,9 @@ def evaluate(
                 search=search,
                 exact=exact,
             )
+        for code, count in {each.source: each.trained_words for each in report.evaluations}.items():
+            if count:
+                warn(f"Left out {counted(count, f'{code} word')} that a model was trained on.")
         if as_json:
             _show_json(report)
         else:

@@ -1,12 +1,12 @@
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, get_type_hints
+from typing import Annotated
 
 import typer
 
 from cli import options
 from cli.output import say, say_json, say_table, warn
-from engine.export.rows import TABLE_FORMATS, format_of, write_rows
+from engine.export.rows import TABLE_FORMATS, columns_of, format_of, write_rows
 from engine.results import Item, Status
 from index_config.errors import InputError
 
@@ -30,7 +30,7 @@ def status(
         items = index.items(lang, only, word)
         if output:
             rows = (tuple(vars(item).values()) for item in items)
-            write_rows(output, format_of(output, TABLE_FORMATS), get_type_hints(Item), rows)
+            write_rows(output, format_of(output, TABLE_FORMATS), columns_of(Item), rows)
             warn(f"Wrote {output}.")
         elif as_json:
             for item in items:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import counted, say, say_json, say_table, warn
+from cli.output import counted, figure, say, say_json, say_table, warn
 from cli.progress import progress_bars
 from engine.results import Lookup
 from engine.search.options import Method, Search
@@ -56,17 +56,20 @@ def translate(
 
 
 def _show(lookup: Lookup) -> None:
-    say(
-        f"{' + '.join(lookup.matched)} ({lookup.source}): {counted(lookup.images, 'image')}, "
-        f"concreteness {lookup.concreteness:.2f} of 5 ({lookup.concreteness_source})"
-    )
+    if lookup.matched:
+        say(
+            f"{' + '.join(lookup.matched)} ({lookup.source}): {counted(lookup.images, 'image')}, "
+            f"concreteness {figure(lookup.concreteness)} of 5 ({lookup.concreteness_source})"
+        )
+    else:
+        say(f"{lookup.word} ({lookup.source}): no images, so by text alone")
     scores = {lookup.method: "score", "avgmax": "avgmax"}
     rows = [
         (
             each.word,
-            *(f"{getattr(each, name):.4f}" for name in scores.values()),
-            f"{each.confidence:.2f}",
-            f"{each.concreteness:.2f}",
+            *(figure(getattr(each, name), 4) for name in scores.values()),
+            figure(each.confidence),
+            figure(each.concreteness),
         )
         for each in lookup.translations
     ]

@@ -1,17 +1,15 @@
 """The trained estimate: a perceptron with one hidden layer, stored as plain arrays."""
 
-import io
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints
+from engine.bundle import bundle, unbundle
 from engine.concreteness.rater import HIGHEST_RATING, LOWEST_RATING
 
 
@@ -74,22 +72,19 @@ class TrainedRater:
             for kind, perceptron in self.perceptrons.items()
             for name, array in vars(perceptron).items()
         }
-        arrays["about"] = np.frombuffer(json.dumps(about).encode(), np.uint8)
         arrays["word_vectors"] = np.array(list(self.word_vectors.values()), np.float32)
-        np.savez(saved := io.BytesIO(), **arrays)
-        return saved.getvalue()
+        return bundle(about, arrays)
 
     @classmethod
-    def read(cls, path: Path, language: str) -> Self:
+    def from_bytes(cls, data: bytes | None, language: str) -> Self:
         """The rater for one language: word vectors belong to the language it was trained on."""
-        with np.load(path, allow_pickle=False) as stored:
-            about = json.loads(stored["about"].tobytes())
-            features = Features(about["features"])
-            perceptrons = {
-                kind: Perceptron(*(stored[f"{kind}.{name}"] for name in Perceptron.__annotations__))
-                for kind in {Features.IMAGES, features}
-            }
-            if language != about["language"]:
-                return cls(perceptrons)
-            word_vectors = dict(zip(about["words"], stored["word_vectors"], strict=True))
+        about, stored = unbundle(data, "concreteness model")
+        features = Features(about["features"])
+        perceptrons = {
+            kind: Perceptron(*(stored[f"{kind}.{name}"] for name in Perceptron.__annotations__))
+            for kind in {Features.IMAGES, features}
+        }
+        if language != about["language"]:
+            return cls(perceptrons)
+        word_vectors = dict(zip(about["words"], stored["word_vectors"], strict=True))
         return cls(perceptrons, features, language, word_vectors)

@@ -1,7 +1,7 @@
 """Ranking a task's words by one method."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from itertools import tee
 
 from engine.evaluation.metrics import CUTOFFS, rank_and_metrics
 from engine.evaluation.protocol import Missing, Protocol
@@ -9,9 +9,8 @@ from engine.evaluation.results import WordResult
 from engine.evaluation.task import Task
 from engine.progress import Progress
 from engine.search.options import Search
+from engine.search.ranker import Ranker
 from engine.search.ranking import in_order
-from engine.search.scoring import Scoring
-from engine.search.searcher import Searcher
 from engine.vocabulary import Vocabulary
 
 _WRONG = [0.0] * (1 + len(CUTOFFS))
@@ -20,23 +19,18 @@ _WRONG = [0.0] * (1 + len(CUTOFFS))
 def rank_words(
     task: Task,
     source: Vocabulary,
-    searcher: Searcher,
-    scoring: Scoring,
+    ranker: Ranker,
     protocol: Protocol,
     tags: Mapping[str, str],
     progress: Progress,
 ) -> tuple[list[WordResult], Search]:
     """Each question's result, and the search that ran."""
-    searcher, words = replace(searcher, candidates=task.candidates), searcher.pack.words
-    queries = (scoring(source.images(question.slots)) for question in task.questions)
-    proposals = searcher.proposals(queries, protocol.search, max(CUTOFFS))
-    if protocol.exact:
-        proposals = map(searcher.exhaustive, queries)
-
+    posed, ahead = tee(source.asked(question.slots) for question in task.questions)
+    contests = ranker.contests(ahead, max(CUTOFFS))
     results, search = [], protocol.search
-    for question, proposal in zip(task.questions, proposals, strict=True):
-        slots, scores = in_order(proposal, 1)
-        standing = proposal.rescorer.standing(question.gold)
+    for question, asked, contest in zip(task.questions, posed, contests, strict=True):
+        (slots, scores), words = in_order(contest, 1), contest.query.words
+        standing = contest.rescorer.standing(question.gold)
         rank, metrics = None, _WRONG
         if standing:
             rank, metrics = rank_and_metrics(
@@ -44,29 +38,29 @@ def rank_words(
             )
         results.append(
             WordResult(
-                source.pack.words[question.slots[0]],
+                asked.word,
                 tuple(words[slot] for slot in question.gold.tolist()),
                 words[standing.slot] if standing else None,
                 rank,
                 standing.estimated if standing else True,
                 words[slots[0]],
                 float(scores[0]),
-                len(proposal.query.images),
-                source.concreteness(question.slots),
+                len(asked.images),
+                asked.concreteness,
                 tags.get(question.word),
                 *metrics,
             )
         )
-        search = proposal.search
+        search = contest.search
         progress(f"Ranking {source.language}", len(results), len(task.questions))
 
     if protocol.missing == Missing.WRONG:
-        asked = {question.word for question in task.questions}
+        covered = {question.word for question in task.questions}
         results += [
             WordResult(
                 word, tuple(gold), None, None, False, None, None, 0, None, tags.get(word), *_WRONG
             )
             for word, gold in task.translations.items()
-            if word not in asked
+            if word not in covered
         ]
     return results, search

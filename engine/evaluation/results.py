@@ -59,7 +59,8 @@ class Evaluation(Accuracy):
     """One method on one language.
 
     Of the dictionary's `words`, the share `coverage` has images and an indexed translation. Those
-    form `gold_pairs`, some of which share an identical image.
+    form `gold_pairs`, some of which share an identical image. Another `trained_words` were left
+    out, because a model under evaluation learnt from them.
     """
 
     method: str
@@ -71,6 +72,7 @@ class Evaluation(Accuracy):
     gold_pairs: int
     shared_image_pairs: int
     alike_pairs: int
+    trained_words: int
     estimated_ranks: int
     skipped_rows: tuple[SkippedRow, ...]
     protocol: Protocol

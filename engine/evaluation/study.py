@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -16,10 +15,10 @@ from engine.evaluation.results import Breakdowns, Evaluation, Report, WordResult
 from engine.evaluation.statistics import accuracy, compare
 from engine.evaluation.subsets import sides
 from engine.evaluation.task import Task, build_task, require_overlap
-from engine.files.dictionary import Dictionary, read_dictionary
+from engine.files.dictionary import Dictionary, as_dictionary
 from engine.progress import Progress
+from engine.rerank.rankers import Rankers
 from engine.search.options import Method, Search
-from engine.snapshots import Snapshots
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
 from index_config.manifest import Manifest
@@ -40,7 +39,7 @@ class _Run:
 class Study:
     """`tags` holds parts of speech of English words, or of the target's if neither is English."""
 
-    snapshots: Snapshots
+    rankers: Rankers
     target: Vocabulary
     methods: Sequence[Method]
     protocol: Protocol
@@ -64,7 +63,9 @@ class Study:
             self._read(language, dictionary) for language, dictionary in dictionaries.items()
         ]
         codes = [source.language for source, _ in sources]
-        members = {name: set(map(self.snapshots.code, group)) for name, group in groups.items()}
+        members = {
+            name: set(map(self.rankers.snapshots.code, group)) for name, group in groups.items()
+        }
         for name, group in members.items():
             if absent := sorted(group - set(codes)):
                 raise InputError(
@@ -81,10 +82,11 @@ class Study:
     def _read(
         self, language: str, dictionary: str | os.PathLike[str] | Dictionary
     ) -> tuple[Vocabulary, Dictionary]:
-        source = self.snapshots.language(language)
-        if not isinstance(dictionary, Dictionary):
-            dictionary = read_dictionary(Path(dictionary), (source.language, self.target.language))
-        require_overlap(dictionary, source, self.target, self.protocol, self.snapshots.languages)
+        source = self.rankers.snapshots.language(language)
+        dictionary = as_dictionary(dictionary, (source.language, self.target.language))
+        require_overlap(
+            dictionary, source, self.target, self.protocol, self.rankers.snapshots.languages
+        )
         return source, dictionary
 
     def _language(self, source: Vocabulary, dictionary: Dictionary) -> Iterator[Evaluation]:
@@ -129,6 +131,7 @@ class Study:
                 gold_pairs=task.gold_pairs,
                 shared_image_pairs=task.shared_image_pairs,
                 alike_pairs=task.alike_pairs,
+                trained_words=task.trained_words,
                 estimated_ranks=sum(result.rank_is_estimate for result in results),
                 skipped_rows=dictionary.skipped,
                 protocol=replace(protocol, search=main.search),
@@ -140,16 +143,25 @@ class Study:
             )
 
     def _run(self, source: Vocabulary, dictionary: Dictionary, protocol: Protocol) -> _Run:
+        pair = source.language, self.target.language
+        # Every method leaves them out, so that all are compared on the same words.
+        trained = {
+            word for each in self.methods for word in self.rankers.trained_words(each, *pair)
+        }
         with sides(source, self.target, protocol) as (foreign, native):
-            task = build_task(dictionary, foreign, native, protocol)
+            task = build_task(dictionary, foreign, native, protocol, trained)
             if not task.questions:
-                raise InputError(f"This protocol leaves no {source.language} word to evaluate.")
+                cause = "The model's training" if task.trained_words else "This protocol"
+                raise InputError(f"{cause} leaves no {source.language} word to evaluate.")
             tags = foreign_tags(task.translations, self.tags, own=source.language == "en")
-            searcher, results = self.snapshots.searcher(native), {}
+            searcher, results = self.rankers.snapshots.searcher(native), {}
+            searcher = replace(searcher, candidates=task.candidates, exhaustive=protocol.exact)
             for method in self.methods:
-                scoring = self.snapshots.scoring(method, foreign, searcher, self.progress)
+                ranker = self.rankers.ranker(
+                    method, foreign, searcher, protocol.search, self.progress, indexed_only=True
+                )
                 results[method], search = rank_words(
-                    task, foreign, searcher, scoring, protocol, tags, self.progress
+                    task, foreign, ranker, protocol, tags, self.progress
                 )
         return _Run(task, results, search)
 

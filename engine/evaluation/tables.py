@@ -96,7 +96,15 @@ def tables(report: Report, metric: Metric = Metric.TOP10) -> Iterator[Table]:
     yield Table(
         "data",
         "Data (an identical image on both sides of a gold pair inflates accuracy)",
-        ("from", "dictionary words", "candidates", "gold pairs", "sharing an image", "spelt alike"),
+        (
+            "from",
+            "dictionary words",
+            "candidates",
+            "gold pairs",
+            "sharing an image",
+            "spelt alike",
+            "left out as trained on",
+        ),
         [
             (
                 source,
@@ -108,6 +116,7 @@ def tables(report: Report, metric: Metric = Metric.TOP10) -> Iterator[Table]:
                         each.gold_pairs,
                         each.shared_image_pairs,
                         each.alike_pairs,
+                        each.trained_words,
                     )
                 ),
             )

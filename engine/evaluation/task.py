@@ -1,7 +1,7 @@
 """A dictionary under a protocol: the words to ask, the candidates, and the right answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,11 +36,17 @@ class Task:
     alike_pairs: int
     gold_pairs: int
     shared_image_pairs: int
+    trained_words: int
 
 
 def build_task(
-    dictionary: Dictionary, source: Vocabulary, target: Vocabulary, protocol: Protocol
+    dictionary: Dictionary,
+    source: Vocabulary,
+    target: Vocabulary,
+    protocol: Protocol,
+    trained: Collection[str] = (),
 ) -> Task:
+    """`trained` holds folded words that are not to be asked. Their translations stay candidates."""
     key: Callable[[str], str] = spelling if protocol.match_case else folded
     sources, targets = (_slots_by(key, side) for side in (source, target))
     pairs = dict.fromkeys((key(word), key(other)) for word, other in dictionary.pairs)
@@ -49,8 +55,9 @@ def build_task(
         if protocol.keep_alike or word != other:
             translations[word].append(other)
 
+    unseen = {word: others for word, others in translations.items() if folded(word) not in trained}
     questions, gold_pairs, shared = [], 0, 0
-    for word, others in translations.items():
+    for word, others in unseen.items():
         gold = [targets[other] for other in others if other in targets]
         if word not in sources or not gold:
             continue
@@ -66,7 +73,8 @@ def build_task(
         listed = {other for others in translations.values() for other in others}
         candidates = np.unique([slot for other in listed for slot in targets.get(other, ())])
     alike_pairs = sum(word == other for word, other in pairs)
-    return Task(dict(translations), questions, candidates, alike_pairs, gold_pairs, shared)
+    left_out = len(translations) - len(unseen)
+    return Task(unseen, questions, candidates, alike_pairs, gold_pairs, shared, left_out)
 
 
 def require_overlap(

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
-from typing import cast
 
-from engine.export.rows import Format, write_rows
+from engine.export.rows import Format, columns_of, write_rows
 from engine.progress import Progress
 from engine.results import LexiconEntry, LexiconSummary, Lookup
 from engine.vocabulary import Vocabulary
@@ -56,7 +54,5 @@ def write_lexicon(lexicon: Iterable[LexiconEntry], path: Path, form: Format) -> 
             written += 1
             yield tuple(vars(entry).values())
 
-    write_rows(
-        path, form, {field.name: cast(type, field.type) for field in fields(LexiconEntry)}, rows()
-    )
+    write_rows(path, form, columns_of(LexiconEntry), rows())
     return LexiconSummary(str(path), form.value, len(words), written, phrases)

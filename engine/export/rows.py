@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 from engine.files.rows import guard_formula
 from index_config.errors import InputError
@@ -33,6 +34,11 @@ def format_of(path: Path, allowed: Sequence[Format] = tuple(Format)) -> Format:
             f"Cannot tell what to write to {path}: end its name with one of {endings}."
         )
     return Format(name)
+
+
+def columns_of(record: type) -> dict[str, type]:
+    """A dataclass's fields and their types. Any column may hold None."""
+    return {name: (*get_args(kind), kind)[0] for name, kind in get_type_hints(record).items()}
 
 
 def write_rows(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from engine.files.rows import (
@@ -72,6 +73,12 @@ def read_dictionary(
         last = f" Line {skipped[-1].line} has {skipped[-1].cause}." if skipped else ""
         raise InputError(f"{path} has no row with a word and its translation.{last}")
     return Dictionary(tuple(pairs), tuple(skipped))
+
+
+def as_dictionary(
+    given: str | PathLike[str] | Dictionary, languages: tuple[str, str]
+) -> Dictionary:
+    return given if isinstance(given, Dictionary) else read_dictionary(Path(given), languages)
 
 
 def read_rows(path: Path, encoding: str, spaces: bool) -> tuple[str | None, list[Row]]:

@@ -26,6 +26,7 @@ from engine.pack.basis import Basis
 from engine.pack.projection import Tier
 from engine.pack.segment import Segment
 from engine.store.base import Points
+from index_config.words import word_hash
 
 CURRENT = "current.json"
 CHUNK_VALUES = 1 << 22
@@ -63,6 +64,11 @@ class Pack:
     @cached_property
     def slots(self) -> dict[str, int]:
         return {self.words[slot]: slot for slot in np.flatnonzero(self.live).tolist()}
+
+    @cached_property
+    def shuffled(self) -> Ints:
+        """Live slots, by a hash of the word: samples then owe nothing to an index's history."""
+        return np.array([self.slots[word] for word in sorted(self.slots, key=word_hash)])
 
     @cached_property
     def centroids(self) -> Floats:

@@ -4,7 +4,6 @@ import zipfile
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from functools import partial
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +63,7 @@ def calibration_for(
 def _fit(source: Pack, searcher: Searcher, progress: Progress) -> Calibration:
     progress("Calibrating", 0, None)
     target = searcher.pack
-    sources, targets = _shuffled(source), _shuffled(target)
+    sources, targets = source.shuffled, target.shuffled
     calibration = _whiten(source, sources, target, targets)
 
     scoring, sample = partial(CalibratedQuery, target, calibration), targets[:SPREAD_TARGETS]
@@ -124,12 +123,6 @@ def _whiten(source: Pack, sources: Ints, target: Pack, targets: Ints) -> Calibra
         centroid_lengths,
         no_penalties,
     )
-
-
-def _shuffled(pack: Pack) -> Ints:
-    """Live slots, ordered by a hash of the word: samples then owe nothing to an index's history."""
-    words = sorted(pack.slots, key=lambda word: blake2b(word.encode(), digest_size=8).digest())
-    return np.array([pack.slots[word] for word in words])
 
 
 def _sample_images(pack: Pack, slots: Ints) -> Floats:

@@ -17,6 +17,12 @@ class Method(StrEnum):
     CALIBRATED = "calibrated"
     AVGMAX = "avgmax"
     MAXMAX = "maxmax"
+    EDIT = "edit"
+    COMBINED = "combined"
+    RERANKED = "reranked"
+
+
+IMAGE_METHODS = (Method.CALIBRATED, Method.AVGMAX, Method.MAXMAX)
 
 
 def choose(kind: type[Choice], value: str) -> Choice:

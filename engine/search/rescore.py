@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Floats, Ints, Mask, least
 
 # Scores this close are ties: it is the noise of a float32 sum.
 TIE = 1e-6
@@ -46,7 +46,7 @@ class Rescorer:
 
     def leaders(self, k: int) -> Ints:
         """The positions of the best `k` estimates, and of any that tie with the last."""
-        return np.flatnonzero(self._estimates >= self._estimates[_least(-self._estimates, k)].min())
+        return np.flatnonzero(self._estimates >= self._estimates[least(-self._estimates, k)].min())
 
     def best(self, k: int) -> tuple[Ints, Floats]:
         """The best `k` slots, and any that tie with the last, in no order."""
@@ -61,13 +61,20 @@ class Rescorer:
             if not len(rivals):
                 best = known[self._scores[known] >= bar]
                 return self.slots[best], self._scores[best]
-            self._rescore(rivals[_least(-self._estimates[rivals], len(known))])
+            self._rescore(rivals[least(-self._estimates[rivals], len(known))])
 
     def refined(self, k: int) -> Floats:
         """Better estimates: scores for whatever may be among the best `k`, on one scale."""
         if not len(self.best(k)[0]):
             return self._estimates
         return np.where(self._known, self._scores, self._estimates + self._errors(self._known)[0])
+
+    def shifted(self) -> Floats:
+        """The estimates, moved onto the scale of exact scores."""
+        if not len(self.slots):
+            return self._estimates
+        self._rescore(self.leaders(FEWEST_RESCORED))
+        return self._estimates + np.float32(self._errors(self._known)[0])
 
     def standing(self, gold: Ints) -> Standing | None:
         """Where the best of the `gold` slots stands. None if the search proposed none of them."""
@@ -79,7 +86,7 @@ class Rescorer:
         bar, shift = self._scores[best], self._errors(self._known)[0]
         # Errors grow with the score, so they are judged from the candidates around the gold word.
         around = np.zeros(len(self.slots), bool)
-        batch = _least(np.abs(self._estimates + shift - bar), self._first_batch)
+        batch = least(np.abs(self._estimates + shift - bar), self._first_batch)
         while len(batch):
             self._rescore(batch)
             around[batch] = True
@@ -88,7 +95,7 @@ class Rescorer:
             rivals = np.flatnonzero((np.abs(gaps) <= doubt) & ~self._known)
             if np.count_nonzero(gaps > doubt) >= EXACT_RANKS:
                 break
-            batch = rivals[_least(np.abs(gaps[rivals]), int(around.sum()))]
+            batch = rivals[least(np.abs(gaps[rivals]), int(around.sum()))]
         gaps[self._known] = self._scores[self._known] - bar
         tied = np.abs(gaps) <= TIE
         counts = (int((gaps > TIE).sum()), int(tied.sum()), int(tied[golden].sum()))
@@ -105,7 +112,3 @@ class Rescorer:
         errors = self._scores[among] - self._estimates[among]
         shift = float(errors.mean())
         return shift, DEVIATIONS * float(errors.std()) + TIE
-
-
-def _least(values: Floats, count: int) -> Ints:
-    return np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))

@@ -31,6 +31,10 @@ class Query:
         self.centre: Floats = self.probes.mean(axis=0)
 
     @property
+    def words(self) -> Sequence[str]:
+        return self.pack.words
+
+    @property
     def bounds(self) -> Ints:
         """Which probes the kernel averages together."""
         return offsets_of([len(self.probes)])

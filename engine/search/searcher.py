@@ -40,6 +40,7 @@ class Searcher:
     lease: Lease
     candidates: Ints
     min_concreteness: float | None = None
+    exhaustive: bool = False
 
     @property
     def pack(self) -> Pack:
@@ -47,6 +48,9 @@ class Searcher:
 
     def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
         """One for each query, good for its best `k` at least."""
+        if self.exhaustive:
+            yield from map(self._exhaustively, queries)
+            return
         batch: list[Query] = []
         for query in queries:
             if search == Search.NEIGHBOURS:
@@ -63,7 +67,7 @@ class Searcher:
         if batch:
             yield from self._estimate(batch, self.candidates, Search.SCAN, k)
 
-    def exhaustive(self, query: Query) -> Proposal:
+    def _exhaustively(self, query: Query) -> Proposal:
         """A proposal that estimates nothing."""
         scores = np.empty(len(self.pack.live), np.float32)
         scores[self.candidates] = query.exact(self.candidates)

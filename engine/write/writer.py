@@ -70,7 +70,7 @@ class Writer:
         if self.manifest.concreteness == PromptRater.source:
             rater = PromptRater(np.load(self.layout.prompts))
         elif self.manifest.concreteness == TrainedRater.source:
-            rater = TrainedRater.read(self.layout.concreteness_model, code)
+            rater = TrainedRater.from_bytes(self.layout.concreteness_model.read_bytes(), code)
         return LanguageWriter(self.layout, code, self.manifest.dimension, rater, self.progress)
 
     def adopt(self, rater: TrainedRater) -> None:

@@ -1,0 +1,117 @@
+"""Learning a text scorer from two monolingual vector files and seed pairs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from enum import StrEnum
+
+import numpy as np
+from scipy.special import expit
+
+from engine.arrays import Floats, Ints
+from engine.bundle import Arrays
+from engine.files.word_vectors import WordVectors
+from engine.rerank.adam import minimise
+from engine.rerank.text import MappedVectors
+from index_config.errors import InputError
+
+RIDGE, CSLS_NEIGHBOURS, CSLS_SOURCES, ROWS_PER_BLOCK = 0.1, 10, 10_000, 1024
+BPR_STEPS, BPR_PAIRS, BPR_RATE, BPR_DECAY = 200, 256, 0.3, 1e-6
+FEWEST_SEED_PAIRS = 10
+
+
+class Mapper(StrEnum):
+    CSLS = "csls"
+    BPR = "bpr"
+
+
+class Spaces:
+    """Both languages' vectors: unit, centred, and unit again. Words are given folded."""
+
+    def __init__(self, source: WordVectors, target: WordVectors) -> None:
+        self.source, self.target = source, target
+        self._foreign, self._native = _prepared(source.matrix), _prepared(target.matrix)
+
+    def fit(self, mapper: Mapper, seeds: Mapping[str, Collection[str]]) -> Floats:
+        """The matrix that takes a source vector into the target's space."""
+        pairs = np.array(
+            [
+                (self.source.rows[word], self.target.rows[other])
+                for word, others in seeds.items()
+                for other in others
+                if word in self.source.rows and other in self.target.rows
+            ]
+        )
+        if len(pairs) < FEWEST_SEED_PAIRS:
+            raise InputError(
+                f"Only {len(pairs)} dictionary pairs are left to map one language's word vectors "
+                f"to the other's, and it takes {FEWEST_SEED_PAIRS} at the very least."
+            )
+        if mapper == Mapper.BPR:
+            return self._ranking_map(pairs)
+        foreign, native = self._foreign[pairs[:, 0]], self._native[pairs[:, 1]]
+        gram = foreign.T @ foreign + RIDGE * np.eye(foreign.shape[1], dtype=np.float32)
+        return np.linalg.solve(gram, foreign.T @ native).astype(np.float32)
+
+    def scorer(
+        self,
+        mapper: Mapper,
+        matrix: Floats,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        usual: int,
+    ) -> MappedVectors:
+        """Scores will be standardised by those of the first `usual` targets."""
+        rows = [self.target.rows[word] for word in targets]
+        natives, penalties = self._native[rows], np.zeros(len(rows), np.float32)
+        if mapper == Mapper.CSLS:
+            # CSLS's other term is the same for all of a word's candidates.
+            penalties = _hubness(natives, _unit(self._foreign[:CSLS_SOURCES] @ matrix)) / 2
+        mapped = _unit(self._foreign[[self.source.rows[word] for word in sources]] @ matrix)
+        arrays: Arrays = {
+            "mapped": mapped.astype(np.float16),
+            "natives": natives.astype(np.float16),
+            "penalties": penalties,
+            "usual": np.array(usual),
+        }
+        return MappedVectors(
+            mapper.value, sources, [self.target.words[row] for row in rows], arrays
+        )
+
+    def _ranking_map(self, pairs: Ints) -> Floats:
+        """Bayesian Personalized Ranking: a known pair should outscore a random one in its row."""
+        random, size = np.random.default_rng(0), len(self._native)
+        known = np.sort(pairs[:, 0] * size + pairs[:, 1])
+        matrix = np.zeros((self._foreign.shape[1], self._native.shape[1]), np.float32)
+
+        def gradients() -> list[Floats]:
+            words, right = pairs[random.integers(len(pairs), size=BPR_PAIRS)].T
+            wrong = random.choice(pairs[:, 1], BPR_PAIRS)
+            foreign, good, bad = self._foreign[words], self._native[right], self._native[wrong]
+            mapped = foreign @ matrix
+            pull = expit(mapped @ bad.T - (mapped * good).sum(axis=1, keepdims=True))
+            pull[np.isin(words[:, None] * size + wrong, known[np.isin(known // size, words)])] = 0
+            slope = foreign.T @ (pull @ bad - pull.sum(axis=1, keepdims=True) * good) / pull.size
+            return [slope + BPR_DECAY * matrix]
+
+        minimise([matrix], gradients, BPR_STEPS, BPR_RATE)
+        return matrix
+
+
+def _hubness(natives: Floats, mapped: Floats) -> Floats:
+    """Each target word's mean cosine to its nearest source words."""
+    nearest = min(CSLS_NEIGHBOURS, len(mapped))
+    blocks = np.array_split(natives, -(-len(natives) // ROWS_PER_BLOCK))
+    return np.concatenate(
+        [np.partition(block @ mapped.T, -nearest)[:, -nearest:].mean(axis=1) for block in blocks]
+    )
+
+
+def _prepared(vectors: Floats) -> Floats:
+    units = _unit(vectors)
+    units -= units.mean(axis=0)
+    return _unit(units)
+
+
+def _unit(vectors: Floats) -> Floats:
+    """Unlike an image's vector, a word's may be zero."""
+    units: Floats = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-12)[:, None]
+    return units
