@@ -39,6 +39,10 @@ class Snapshots:
         others = ", ".join(self._layout.language_codes()) or "no languages"
         raise UnknownLanguageError(f"The index has no {code} words. It has {others}.")
 
+    def packed(self, name: str) -> Vocabulary:
+        """As `language`, with a pack that can be scanned."""
+        return self.language(name)
+
     def languages(self) -> list[Vocabulary]:
         read_manifest(self._layout)
         return [found for code in self._layout.language_codes() if (found := self._current(code))]

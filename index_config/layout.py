@@ -34,6 +34,7 @@ class Layout:
         self.models = root / "models"
         self.pictures = root / "pictures.sqlite"
         self.items = root / "items.sqlite"
+        self.records = root / "records.sqlite"
         self.write_lock = root / "pictolex.lock"
         self.languages = root / "languages"
         self.trash = root / "trash"

@@ -50,7 +50,7 @@ class Rankers:
         model = self._model(key)
         sides = [source, target]
         for place in model.indexes if isinstance(model, Combination) else ():
-            sides += map(self._other(place).language, key[1:])
+            sides += map(self._other(place).packed, key[1:])
         basis = model, [side.pack.stamp for side in sides]
         if (held := self._blends.get(key)) is None or held[0] != basis:
             held = self._blends[key] = basis, self._blend(model, source, target, progress)
@@ -80,7 +80,7 @@ class Rankers:
         """From these languages, or from the same ones of the index at `place`."""
         snapshots = self._other(place) if place else self.snapshots
         if place:
-            source, target = map(snapshots.language, (source.language, target.language))
+            source, target = map(snapshots.packed, (source.language, target.language))
         searcher = snapshots.searcher(target)
         scoring = snapshots.scoring(method, source, searcher, progress)
         return ImageSignal(source, searcher, scoring, words, main=not place)

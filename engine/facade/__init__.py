@@ -1,0 +1,1 @@
+"""The verbs of `Index`, a file for each kind of work."""

@@ -1,0 +1,88 @@
+"""The verbs that translate words and pictures."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
+
+from engine import lookup
+from engine.facade.core import Core, File
+from engine.progress import Progress, silent
+from engine.results import (
+    Lookup,
+    ReverseLookup,
+)
+from engine.search.options import Method, Search, check_limits, choose
+from engine.store.pictures import Pictures
+from index_config.errors import UnknownWordError
+
+
+class Lookups(Core):
+    def translate(
+        self,
+        word: str,
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 10,
+        method: str = Method.CALIBRATED,
+        search: str = Search.NEIGHBOURS,
+        min_concreteness: float | None = None,
+    ) -> Lookup:
+        """The `k` words of `target` whose pictures best match those of `word`."""
+        (result,) = self.translate_many(
+            [word],
+            source,
+            target,
+            k=k,
+            method=method,
+            search=search,
+            min_concreteness=min_concreteness,
+        )
+        if isinstance(result, UnknownWordError):
+            raise result
+        return result
+
+    def translate_many(
+        self,
+        words: Iterable[str],
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 10,
+        method: str = Method.CALIBRATED,
+        search: str = Search.SCAN,
+        min_concreteness: float | None = None,
+        progress: Progress = silent,
+    ) -> Iterator[Lookup | UnknownWordError]:
+        """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
+        check_limits(k, min_concreteness)
+        foreign, native = map(self._snapshots.language, (source, target))
+        searcher = self._snapshots.searcher(native, min_concreteness)
+        method, search = choose(Method, method), choose(Search, search)
+        ranker = self._rankers.ranker(method, foreign, searcher, search, progress)
+        rated_by = self._manifest().concreteness
+        return lookup.translate(words, foreign, native, ranker, method, k, rated_by)
+
+    def reverse(
+        self,
+        image: File | bytes,
+        lang: str | None = None,
+        *,
+        k: int = 10,
+        search: str = Search.SCAN,
+        min_concreteness: float | None = None,
+    ) -> ReverseLookup:
+        """The `k` words, of one language or of each, that have a picture most like this one."""
+        check_limits(k, min_concreteness)
+        languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
+        searchers = [self._snapshots.searcher(each, min_concreteness) for each in languages]
+        with closing(Pictures(self._layout.pictures)) as pictures:
+            model = self._manifest().model
+            embedder, is_loaded = partial(self._embedder, model), model in self._embedders
+            return lookup.reverse(
+                image, pictures, embedder, is_loaded, searchers, choose(Search, search), k
+            )
+
+    def methods(self, source: str, target: str = "en") -> list[str]:
+        """Those that are ready for this pair of languages."""
+        return list(map(str, self._rankers.available(*map(self.language_code, (source, target)))))
