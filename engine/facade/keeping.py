@@ -82,6 +82,11 @@ class Keeping(Core):
             languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
             return removal.remove_image(writer, languages, os.fspath(image), word)
 
+    def remove_pictures(self, lang: str, pairs: Iterable[tuple[str, str]]) -> Removal:
+        """Remove (word, content hash) pairs. Any that are not indexed are passed over."""
+        with self._changing() as writer:
+            return removal.remove_pictures(writer, self._snapshots.language(lang), pairs)
+
     def remove_words(self, words: Iterable[str], lang: str) -> Removal:
         """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
         with self._changing() as writer:

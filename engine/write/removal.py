@@ -42,6 +42,18 @@ def remove_words(writer: Writer, language: Vocabulary, words: Iterable[str]) -> 
     return _remove_points(writer, language, slots)
 
 
+def remove_pictures(
+    writer: Writer, language: Vocabulary, pairs: Iterable[tuple[str, str]]
+) -> Removal:
+    done = [
+        _remove_points(writer, language, np.array([slot]), [bytes.fromhex(image)])
+        for word, image in set(pairs)
+        if (slot := language.pack.slots.get(word)) is not None
+        and bytes.fromhex(image) in hash_list(language.pack.hashes(slot))
+    ]
+    return Removal(language.language, sum(x.words for x in done), sum(x.images for x in done))
+
+
 def remove_language(writer: Writer, language: Vocabulary) -> Removal:
     pack = language.pack
     with writer.language(language.language) as changes:
