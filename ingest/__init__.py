@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ingest.pipeline import Source
     from ingest.record import Record
     from ingest.sources.folder import Folder
+    from ingest.sources.imagenet import ImageNet
     from ingest.sources.mmid import Mmid
     from ingest.sources.search import Search
     from ingest.sources.table import Table
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Folder",
+    "ImageNet",
     "IngestSummary",
     "Mmid",
     "Options",
