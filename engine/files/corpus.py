@@ -1,0 +1,56 @@
+"""Running text, plain or compressed, as a stream of lower-case tokens."""
+
+import bz2
+import gzip
+import lzma
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from index_config.errors import InputError
+
+BLOCK_CHARACTERS = 1 << 20
+# Joiners are spelling in Persian. A number, and any other mark, is a token but not a word.
+_LETTERS = r"\p{L}[\p{L}\p{M}\u200c\u200d]*+"
+_TOKEN = regex.compile(rf"{_LETTERS}(?:-{_LETTERS})*+|\d++|[^\s\ufeff]")
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".dz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+def tokens_of(text: str) -> list[str]:
+    tokens: list[str] = _TOKEN.findall(unicodedata.normalize("NFC", text.lower()))
+    return tokens
+
+
+def read_tokens(path: Path, encoding: str) -> Iterator[list[str]]:
+    """A block at a time, so that a line may be of any length."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
+            held = ""
+            while block := file.read(BLOCK_CHARACTERS):
+                if "\0" in block:
+                    raise UnicodeError
+                text = held + block
+                held = "" if text[-1].isspace() else text.rsplit(maxsplit=1)[-1]
+                if len(held) > BLOCK_CHARACTERS:
+                    raise InputError(f"{path} has no spaces between its words: segment it first.")
+                yield tokens_of(text.removesuffix(held))
+            yield tokens_of(held)
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding} text. Name its encoding with --encoding, such as "
+            "utf-16, latin-1 or cp1252."
+        ) from None
+    except LookupError:
+        raise InputError(f'"{encoding}" is not a text encoding.') from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from None

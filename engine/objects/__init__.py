@@ -1,0 +1,1 @@
+"""Listing a corpus's words for physical objects (Bergsma and Van Durme 2011)."""

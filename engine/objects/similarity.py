@@ -1,0 +1,28 @@
+"""Distributional similarity: words are alike if the same tokens stand to their left and right."""
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from engine.arrays import Floats, Ints
+
+CONTEXTS, NEAREST_SEEDS, SCORES_PER_BLOCK = 2000, 10, 1 << 22
+
+
+def context_vectors(follows: csr_array, words: Ints) -> csr_array:
+    """Unit rows with the square roots of how often each common token is a neighbour."""
+    contexts = np.argsort(-follows.sum(axis=1), kind="stable")[:CONTEXTS]
+    sides = [follows[contexts][:, words].T, follows[:, contexts][words]]
+    vectors = csr_array(hstack(sides, format="csr", dtype=np.float32))
+    totals = np.repeat(vectors.sum(axis=1), np.diff(vectors.indptr))
+    vectors.data = np.sqrt(vectors.data / totals)
+    return vectors
+
+
+def seed_similarity(vectors: csr_array, seeds: Ints) -> Floats:
+    """Each row's mean cosine to the nearest of the `seeds` rows, itself among them if it is one."""
+    nearest, step = min(NEAREST_SEEDS, len(seeds)), max(1, SCORES_PER_BLOCK // len(seeds))
+    columns = vectors[seeds].T.tocsr()
+    blocks = (vectors[at : at + step] @ columns for at in range(0, vectors.shape[0], step))
+    return np.concatenate(
+        [np.partition(each.toarray(), -nearest)[:, -nearest:].mean(axis=1) for each in blocks]
+    )
