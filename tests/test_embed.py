@@ -19,8 +19,12 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from engine.arrays import Floats
+from engine.concreteness import PROMPTS
 from engine.embed import Embedder, load_embedder
-from engine.embed.framing import Framing
+from engine.embed.framing import Framing, resampling
+from engine.embed.int8.clip import Int8ClipEmbedder
+from engine.embed.int8.tiles import IS_SUPPORTED
+from engine.kernels.cpu import target_features
 from index_config.errors import ModelError
 from index_config.models import DEFAULT_MODEL
 from tests.tiny_model import TINY_DIMENSION, TINY_INPUT_SIZE, write_tiny_model
@@ -38,7 +42,10 @@ ARCHITECTURES = {
     "resnet": {"vision_cfg": {"image_size": 32, "layers": [1, 1, 1, 1], "width": 8}},
     "timm": {"vision_cfg": {"image_size": 160, "timm_model_name": "test_vit", "timm_pool": ""}},
 }
-needs_avx2 = pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="int8 needs AVX2")
+needs_avx2 = pytest.mark.skipif(not IS_SUPPORTED, reason="int8 needs AVX2")
+both_back_ends = pytest.mark.parametrize(
+    "precision", ["float32", pytest.param("int8", marks=needs_avx2)]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -69,9 +76,9 @@ def embedded(embedder: Embedder, images: list[Image.Image]) -> Floats:
 
 
 @torch.inference_mode()
-def reference(model: str, images: list[Image.Image]) -> tuple[Floats, Floats]:
+def reference(model: str, images: list[Image.Image], texts=TEXTS) -> tuple[Floats, Floats]:
     network, _, transform = open_clip.create_model_and_transforms(model)
-    tokens = open_clip.get_tokenizer(model)(TEXTS)
+    tokens = open_clip.get_tokenizer(model)(texts)
     pixels = torch.stack([transform(image) for image in images])
     network.eval()
     return (
@@ -107,15 +114,22 @@ def test_framing_is_open_clips(mode: str, size: tuple[int, int]) -> None:
 
 
 @pytest.mark.parametrize("mode", ["shortest", "squash"])
-def test_large_pictures_are_framed_to_within_two_levels(mode: str) -> None:
-    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (500, 701, 3), np.uint8))
-    transform = open_clip.image_transform(224, False, (0, 0, 0), (1, 1, 1), resize_mode=mode)
+@pytest.mark.parametrize(
+    ("shape", "filtering"),
+    [((500, 701), "bicubic"), ((410, 903), "bilinear"), ((903, 410), "bicubic")],
+)
+def test_large_pictures_are_framed_to_within_two_levels(mode, shape, filtering) -> None:
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8))
+    transform = open_clip.image_transform(
+        224, False, (0, 0, 0), (1, 1, 1), resize_mode=mode, interpolation=filtering
+    )
     errors = (
-        Framing(224, mode, Image.Resampling.BICUBIC).apply(image)
+        Framing(224, mode, resampling(filtering)).apply(image)
         - 255 * transform(image).permute(1, 2, 0).numpy()
     )
     assert np.abs(errors).max() < 2.01
-    assert np.abs(errors).mean() < 0.05
+    # Pillow may take a tall picture's two passes in the other order, and so round differently.
+    assert np.abs(errors).mean() < (0.25 if shape[0] > shape[1] else 0.05)
 
 
 @pytest.mark.parametrize("size", [(65_535, 1), (1, 65_535)])
@@ -147,7 +161,50 @@ def test_lower_precisions_stay_close(
     assert 1e-5 < errors.min() <= errors.max() < 0.03
 
 
-@pytest.mark.parametrize("precision", ["float32", pytest.param("int8", marks=needs_avx2)])
+@needs_avx2
+@pytest.mark.parametrize(
+    ("overrides", "is_plain"),
+    [
+        # More tokens, and wider heads, than one panel has columns.
+        ({"vision_cfg": {**SMALL_VIT, "image_size": 72, "width": 192, "head_width": 96}}, True),
+        ({"quick_gelu": False}, False),
+        (ARCHITECTURES["mean pooling"], False),
+    ],
+)
+def test_int8_suits_other_shapes_and_designs(overrides, is_plain, tmp_path, monkeypatch) -> None:
+    monkeypatch.setenv("PICTOLEX_PRECISION", "int8")
+    model, images = write_tiny_model(tmp_path, **overrides), drawings(3)
+    embedder, (image_vectors, text_vectors) = load_embedder(model), reference(model, images)
+    errors = np.linalg.norm(embedded(embedder, images) - image_vectors, axis=1)
+    assert isinstance(embedder, Int8ClipEmbedder) == is_plain
+    assert 1e-5 < errors.min() <= errors.max() < 0.03
+    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "features"), [("haswell", "avx2,fma"), ("skylake-avx512", "avx512f,avx512bw")]
+)
+def test_int8_layers_are_right_without_vnni(cpu: str, features: str) -> None:
+    if not set(features.split(",")) <= target_features():
+        pytest.skip(f"this CPU lacks {features}")
+    # Single spikes rotate into rows that are all at the limit, where 16-bit sums would saturate.
+    script = """
+import numpy as np
+from engine.embed.int8.kernels import apply_layer, quantised_layer
+random = np.random.default_rng(0)
+weight, rows = (random.standard_normal((count, 96), np.float32) for count in (128, 13))
+weight[:, ::32] = rows[:6, ::32] = 40
+out, bias = np.ones((13, 128), np.float32), weight[:, 1].copy()
+apply_layer(quantised_layer(weight, bias), rows, False, out, True)
+sizes = np.outer(np.linalg.norm(rows, axis=1), np.linalg.norm(weight, axis=1))
+print((np.abs(out - (rows @ weight.T + bias + 1)) / sizes).max())
+"""
+    target = {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": "+" + features.replace(",", ",+")}
+    error = subprocess.check_output([sys.executable, "-c", script], env=os.environ | target)
+    assert 0 < float(error) < 0.005
+
+
+@both_back_ends
 def test_a_vector_does_not_depend_on_its_batch(
     precision: str, tiny: str, monkeypatch: pytest.MonkeyPatch
 ) -> None:
@@ -179,9 +236,24 @@ def test_the_default_model_is_faithful_at_its_automatic_precision(
 ) -> None:
     monkeypatch.delenv("PICTOLEX_PRECISION")
     embedder, images = load_embedder(DEFAULT_MODEL), drawings(6)
-    image_vectors, text_vectors = reference(DEFAULT_MODEL, images)
+    image_vectors, text_vectors = reference(DEFAULT_MODEL, images, [*TEXTS, *PROMPTS[::8]])
     assert (embedded(embedder, images) * image_vectors).sum(axis=1).mean() > 0.998
-    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors, atol=1e-5)
+    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors[: len(TEXTS)], atol=1e-5)
+    kept = embedder.embed_text(PROMPTS)[::8]
+    np.testing.assert_allclose(kept, text_vectors[len(TEXTS) :], atol=1e-5)
+
+
+@needs_avx2
+def test_the_default_model_needs_no_torch_on_a_cpu(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.delenv("PICTOLEX_PRECISION")
+    script = (
+        "import sys, PIL.Image, engine.embed, engine.concreteness\n"
+        f"model = engine.embed.load_embedder({DEFAULT_MODEL!r})\n"
+        "model.embed([model.prepare(PIL.Image.new('RGB', (900, 600)))])\n"
+        "print(len(model.embed_text(engine.concreteness.PROMPTS)), 'torch' in sys.modules)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said == f"{len(PROMPTS)} False\n"
 
 
 @pytest.mark.parametrize(("native", "expected"), [(True, "bfloat16"), (False, "float32")])
@@ -232,7 +304,9 @@ def test_names_that_are_not_models_are_refused(tmp_path: Path) -> None:
     assert CONFIG in load_failure(f"local-dir:{tmp_path}")
 
 
-def test_missing_weights_never_become_random_ones(tmp_path: Path) -> None:
+@both_back_ends
+def test_missing_weights_never_become_random_ones(precision, tmp_path, monkeypatch) -> None:
+    monkeypatch.setenv("PICTOLEX_PRECISION", precision)
     model = write_tiny_model(tmp_path)
     state = {name: tensor.clone() for name, tensor in load_file(tmp_path / WEIGHTS).items()}
     del state["visual.proj"]
@@ -246,7 +320,9 @@ def test_missing_weights_never_become_random_ones(tmp_path: Path) -> None:
     assert "model_cfg" in load_failure(model)
 
 
-def test_broken_weights_give_an_error_and_not_nan(tmp_path: Path) -> None:
+@both_back_ends
+def test_broken_weights_give_an_error_and_not_nan(precision, tmp_path, monkeypatch) -> None:
+    monkeypatch.setenv("PICTOLEX_PRECISION", precision)
     model = write_tiny_model(tmp_path)
     state = load_file(tmp_path / WEIGHTS)
     save_file({name: tensor * torch.nan for name, tensor in state.items()}, tmp_path / WEIGHTS)

@@ -52,9 +52,7 @@ def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
     `documents` are those of the index, where SIFT keeps its codebook.
     """
     if is_open_clip(model):
-        from engine.embed.open_clip_embedder import OpenClipEmbedder
-
-        return OpenClipEmbedder(model)
+        return _load_open_clip(model)
     if model.startswith(TIMM_PREFIX):
         from engine.embed.timm_embedder import TimmEmbedder
 
@@ -68,3 +66,19 @@ def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
 
         return SiftEmbedder(codewords, documents)
     raise ModelError(f'"{model}" is not a model that can embed images: use {MODEL_CHOICES}.')
+
+
+def _load_open_clip(model: str) -> Embedder:
+    from engine.embed.clip_files import ClipFiles
+    from engine.embed.hardware import choose_device, choose_precision
+    from engine.embed.network_embedder import loading
+
+    if choose_precision(choose_device(), model) == "int8":
+        from engine.embed.int8.clip import Int8ClipEmbedder, is_plain_clip
+
+        with loading(model):
+            if is_plain_clip(files := ClipFiles(model)):
+                return Int8ClipEmbedder(files)
+    from engine.embed.open_clip_embedder import OpenClipEmbedder
+
+    return OpenClipEmbedder(model)

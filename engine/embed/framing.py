@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from PIL import Image
 
 from engine.arrays import Bytes
+from engine.embed.shrinking import shrunk_square
 
 # Past this ratio of sides, resizing the whole picture before cropping it wastes real memory.
 _LONGEST_RESIZED_WHOLE = 8
-_PIXELS_WORTH_COPYING = range(100_000, 16_000_000)
-_VECTORISED = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+_PIXELS_WORTH_COPYING = range(100_000, 8_000_000)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,11 @@ class Framing:
         side = self.side
         left, top = round((width - side) / 2), round((height - side) / 2)
         if max(width, height) <= _LONGEST_RESIZED_WHOLE * side:
-            return self._resized(image, width, height)[top : top + side, left : left + side].copy()
+            if image.width * image.height in _PIXELS_WORTH_COPYING:
+                is_cubic = self.resampling == Image.Resampling.BICUBIC
+                return shrunk_square(image, (width, height), (left, top), side, is_cubic)
+            resized = image.resize((width, height), self.resampling)
+            return np.asarray(resized.crop((left, top, left + side, top + side)))
         source_box = (
             left * image.width / width,
             top * image.height / height,
@@ -53,17 +56,6 @@ class Framing:
             (top + side) * image.height / height,
         )
         return np.asarray(image.resize((side, side), self.resampling, source_box))
-
-    def _resized(self, image: Image.Image, width: int, height: int) -> Bytes:
-        # torch vectorises Pillow's filters for AVX2, to within two levels. Elsewhere it is slower.
-        if not _VECTORISED or image.width * image.height not in _PIXELS_WORTH_COPYING:
-            return np.asarray(image.resize((width, height), self.resampling))
-        pixels = torch.from_numpy(np.array(image)).permute(2, 0, 1)[None]
-        mode = self.resampling.name.lower()
-        resized = torch.nn.functional.interpolate(
-            pixels, (height, width), mode=mode, antialias=True
-        )
-        return np.ascontiguousarray(resized[0].permute(1, 2, 0).numpy())
 
     def _padded(self, image: Image.Image) -> Image.Image:
         shrinkage = max(image.size) / self.side

@@ -1,30 +1,33 @@
-"""Choosing the device and the precision."""
+"""Choosing the device and the precision. torch is imported only if the answer depends on it."""
 
+import ctypes
 import os
+import sys
+from pathlib import Path
 
-import torch
+from numba.core import config
 
+from engine.embed.int8.tiles import IS_SUPPORTED as CPU_HAS_INT8
 from index_config.errors import ModelError
 from index_config.models import DEFAULT_MODEL
 
-# Each precision, and the type of the activations under it.
-FLOAT_TYPES = {
-    "float32": torch.float32,
-    "bfloat16": torch.bfloat16,
-    "float16": torch.float16,
-    "int8": torch.float32,
-}
+MOST_CORES = 32
+_PRECISIONS = ("float32", "bfloat16", "float16", "int8")
 # int8 can ruin a model, so it is automatic only where its error has been measured.
 _FAITHFUL_IN_INT8 = frozenset({DEFAULT_MODEL})
 
 
-def choose_device() -> torch.device:
+def choose_device() -> str:
     """`PICTOLEX_DEVICE` if it is set, or else the first of CUDA, MPS and the CPU."""
     name = _setting("PICTOLEX_DEVICE")
+    if name == "cpu" or not (name or _may_have_gpu()):
+        return "cpu"
+    import torch
+
     if not name:
         if torch.cuda.is_available():
-            return torch.device("cuda")
-        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+            return "cuda"
+        return "mps" if torch.backends.mps.is_available() else "cpu"
     try:
         torch.zeros(1, device=name).cpu()
     except Exception as error:  # Each missing back end raises its own type.
@@ -32,24 +35,33 @@ def choose_device() -> torch.device:
             f'PICTOLEX_DEVICE is "{name}", which is not a device that works here: '
             "use cpu, cuda, cuda:N or mps."
         ) from error
-    return torch.device(name)
+    return "cpu" if name.startswith("cpu") else name
 
 
-def choose_precision(device: torch.device, model: str) -> str:
+def choose_precision(device: str, model: str) -> str:
     """`PICTOLEX_PRECISION` if it is set, or else the fastest that the device has natively."""
     if name := _setting("PICTOLEX_PRECISION"):
-        if name not in FLOAT_TYPES:
-            raise ModelError(f'PICTOLEX_PRECISION is "{name}": use {", ".join(FLOAT_TYPES)}.')
-        if name == "int8" and not (device.type == "cpu" and _cpu_has_int8()):
+        if name not in _PRECISIONS:
+            raise ModelError(f'PICTOLEX_PRECISION is "{name}": use {", ".join(_PRECISIONS)}.')
+        if name == "int8" and not (device == "cpu" and CPU_HAS_INT8):
             raise ModelError(
                 'PICTOLEX_PRECISION is "int8", which needs an x86 CPU with AVX2 as the device.'
             )
         return name
-    if device.type != "cpu":
+    if device != "cpu":
         return "float16"
-    if _cpu_has_bfloat16():
-        return "bfloat16"
-    return "int8" if model in _FAITHFUL_IN_INT8 and _cpu_has_int8() else "float32"
+    if model in _FAITHFUL_IN_INT8 and CPU_HAS_INT8:
+        return "int8"
+    import torch
+
+    # oneDNN's own test also passes where bfloat16 is emulated, and slower than float32.
+    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
+
+
+def embedding_cores() -> int:
+    """`OMP_NUM_THREADS`, as for torch, or else as many as the search kernels use."""
+    asked = _setting("OMP_NUM_THREADS")
+    return min(int(asked.isdecimal() and asked) or int(config.NUMBA_NUM_THREADS), MOST_CORES)
 
 
 def _setting(variable: str) -> str:
@@ -57,10 +69,12 @@ def _setting(variable: str) -> str:
     return "" if value == "auto" else value
 
 
-def _cpu_has_bfloat16() -> bool:
-    # oneDNN's own test also passes where bfloat16 is emulated, and slower than float32.
-    return torch.cpu._is_avx512_bf16_supported()
-
-
-def _cpu_has_int8() -> bool:
-    return torch.cpu._is_avx2_supported() and hasattr(torch.ops.onednn, "qlinear_pointwise")
+def _may_have_gpu() -> bool:
+    """On Linux there is none without AMD's device, WSL's, or NVIDIA's driver."""
+    if sys.platform != "linux" or Path("/dev/kfd").exists() or Path("/dev/dxg").exists():
+        return True
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
