@@ -16,7 +16,7 @@ Arrays = dict[str, NDArray[Any]]
 
 def bundle(about: Mapping[str, object], arrays: Mapping[str, NDArray[Any]]) -> bytes:
     contents: dict[str, Any] = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
-    np.savez(saved := io.BytesIO(), **contents, **arrays)
+    np.savez(saved := io.BytesIO(), **(contents | dict(arrays)))
     return saved.getvalue()
 
 

@@ -115,9 +115,8 @@ def combine(
         say(f"Top-1 / top-10 on {result.models[0].evaluated:,} held-out words:")
         _show(result.models)
     named = zip(("images", "edit", *(indexes or ())), result.weights, strict=True)
-    say(
-        f"Stored for --method combined: {', '.join(f'{name} {weight:g}' for name, weight in named)}."
-    )
+    listed = ", ".join(f"{name} {weight:g}" for name, weight in named)
+    say(f"Stored for --method combined: {listed}.")
 
 
 def _show(models: Iterable[HeldOut]) -> None:

@@ -82,7 +82,7 @@ class Study:
     def _read(
         self, language: str, dictionary: str | os.PathLike[str] | Dictionary
     ) -> tuple[Vocabulary, Dictionary]:
-        source = self.rankers.snapshots.language(language)
+        source = self.rankers.snapshots.packed(language)
         dictionary = as_dictionary(dictionary, (source.language, self.target.language))
         require_overlap(
             dictionary, source, self.target, self.protocol, self.rankers.snapshots.languages

@@ -40,7 +40,7 @@ class Training(Core):
 
         files = Path(ratings), Path(word_vectors) if word_vectors else None
         with self._changing(progress) as writer:
-            rated = self._snapshots.language(lang)
+            rated = self._snapshots.packed(lang)
             return train_concreteness(writer, rated, *files, choose(Features, features), encoding)
 
     def train_reranker(

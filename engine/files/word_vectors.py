@@ -39,8 +39,7 @@ def read_vectors(path: Path, words: Collection[str], commonest: int = 0) -> Word
     """The file's first `commonest` words, and any case of `words`."""
     tokens: list[str] = []
     blocks: list[Floats] = []
-    for block in _blocks(path, set(map(folded, words)), commonest):
-        dimension = blocks[0].shape[1] if blocks else len(block[0][2].split())
+    for dimension, block in _blocks(path, set(map(folded, words)), commonest):
         tokens += [spelling(token) for _, token, _ in block]
         blocks.append(_parsed(block, dimension, path))
     return WordVectors(tokens, np.concatenate(blocks) if blocks else np.empty((0, 0), np.float32))
@@ -57,8 +56,9 @@ def read_word_vectors(path: Path, words: Collection[str]) -> dict[str, Floats]:
     }
 
 
-def _blocks(path: Path, wanted: set[str], commonest: int) -> Iterator[list[_Line]]:
-    block, size, number = [], 0, 0
+def _blocks(path: Path, wanted: set[str], commonest: int) -> Iterator[tuple[int, list[_Line]]]:
+    """Lines to parse, with the dimension that the header states, or else the first line has."""
+    block, size, number, dimension = [], 0, 0, 0
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         # Bytes, since only ASCII space and LF separate: other white space occurs in tokens.
@@ -72,13 +72,16 @@ def _blocks(path: Path, wanted: set[str], commonest: int) -> Iterator[list[_Line
                         f"{path}, line {number}: expected a word and its numbers, with spaces "
                         "between them, in UTF-8 text."
                     )
-                is_header = number == 1 and token.isdecimal() and rest.isdigit()
-                if is_header or not token.strip():
+                if not dimension and token.isdecimal() and rest.isdigit() and len(rest) < 6:
+                    dimension = int(rest)
                     continue
+                if not token.strip():
+                    continue
+                dimension = dimension or len(rest.split())
                 if (commonest := commonest - 1) >= 0 or folded(token) in wanted:
                     block.append((number, token, rest))
                     if (size := size + len(rest)) > BLOCK_BYTES:
-                        yield block
+                        yield dimension, block
                         block, size = [], 0
     except UnicodeError:
         raise InputError(
@@ -88,7 +91,7 @@ def _blocks(path: Path, wanted: set[str], commonest: int) -> Iterator[list[_Line
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {path} as word vectors: {cause}.") from None
     if block:
-        yield block
+        yield dimension, block
 
 
 def _parsed(block: Sequence[_Line], dimension: int, path: Path) -> Floats:

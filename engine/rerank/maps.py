@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from engine.arrays import Floats, Ints
@@ -14,7 +15,7 @@ from engine.rerank.text import MappedVectors
 from index_config.errors import InputError
 
 RIDGE, CSLS_NEIGHBOURS, CSLS_SOURCES, ROWS_PER_BLOCK = 0.1, 10, 10_000, 1024
-BPR_STEPS, BPR_PAIRS, BPR_RATE, BPR_DECAY = 200, 256, 0.3, 1e-6
+BPR_STEPS, BPR_PAIRS, BPR_RIVALS, BPR_RATE, BPR_DECAY = 200, 256, 1024, 0.3, 1e-5
 FEWEST_SEED_PAIRS = 10
 
 
@@ -64,7 +65,7 @@ class Spaces:
         natives, penalties = self._native[rows], np.zeros(len(rows), np.float32)
         if mapper == Mapper.CSLS:
             # CSLS's other term is the same for all of a word's candidates.
-            penalties = _hubness(natives, _unit(self._foreign[:CSLS_SOURCES] @ matrix)) / 2
+            penalties += _hubness(natives, _unit(self._foreign[:CSLS_SOURCES] @ matrix)) / 2
         mapped = _unit(self._foreign[[self.source.rows[word] for word in sources]] @ matrix)
         arrays: Arrays = {
             "mapped": mapped.astype(np.float16),
@@ -77,20 +78,24 @@ class Spaces:
         )
 
     def _ranking_map(self, pairs: Ints) -> Floats:
-        """Bayesian Personalized Ranking: a known pair should outscore a random one in its row."""
-        random, size = np.random.default_rng(0), len(self._native)
-        known = np.sort(pairs[:, 0] * size + pairs[:, 1])
+        """Bayesian Personalized Ranking: a known pair should outscore an unknown one in its row.
+
+        Nearly any random rival is easy to beat, so each pair meets the best of a random sample.
+        """
+        random, shape = np.random.default_rng(0), (len(self._foreign), len(self._native))
+        known = csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape)
         matrix = np.zeros((self._foreign.shape[1], self._native.shape[1]), np.float32)
 
         def gradients() -> list[Floats]:
             words, right = pairs[random.integers(len(pairs), size=BPR_PAIRS)].T
-            wrong = random.choice(pairs[:, 1], BPR_PAIRS)
-            foreign, good, bad = self._foreign[words], self._native[right], self._native[wrong]
+            rivals = np.unique(random.choice(pairs[:, 1], BPR_RIVALS))
+            foreign, bad = self._foreign[words], self._native[rivals]
             mapped = foreign @ matrix
-            pull = expit(mapped @ bad.T - (mapped * good).sum(axis=1, keepdims=True))
-            pull[np.isin(words[:, None] * size + wrong, known[np.isin(known // size, words)])] = 0
-            slope = foreign.T @ (pull @ bad - pull.sum(axis=1, keepdims=True) * good) / pull.size
-            return [slope + BPR_DECAY * matrix]
+            scores = mapped @ bad.T
+            scores[known[words][:, rivals].nonzero()] = -np.inf
+            gaps = bad[scores.argmax(axis=1)] - self._native[right]
+            pull = expit((mapped * gaps).sum(axis=1, keepdims=True))
+            return [foreign.T @ (pull * gaps) / BPR_PAIRS + BPR_DECAY * matrix]
 
         minimise([matrix], gradients, BPR_STEPS, BPR_RATE)
         return matrix

@@ -46,7 +46,7 @@ class MappedVectors(TextScorer):
 
     def scores(self, word: str, columns: Ints) -> Floats:
         mapped = self.arrays["mapped"][self.sources[word], None].astype(np.float32)
-        wanted = np.concatenate([columns, np.arange(self.arrays["usual"])])
+        wanted = np.concatenate([columns, np.arange(int(self.arrays["usual"]))])
         raw = products(self._natives, mapped, wanted)[:, 0] - self.arrays["penalties"][wanted]
         return np.where(columns < 0, np.nan, standardised(raw[: len(columns)], raw[len(columns) :]))
 

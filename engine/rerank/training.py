@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import log_softmax, logsumexp
 
-from engine.arrays import Doubles, Floats, Ints, least
+from engine.arrays import Doubles, Floats, Ints, Mask, least
 from engine.concreteness.trained import Perceptron
 from engine.evaluation.task import Task
 from engine.files.pair_scores import read_pair_scores
@@ -150,7 +150,7 @@ class _Fold:
     def _signals(self, at: int) -> Floats:
         return np.column_stack([self._texts[at], self._images[at]])
 
-    def _pairs(self, at: int) -> tuple[Floats, Ints]:
+    def _pairs(self, at: int) -> tuple[Floats, Mask]:
         signals = self._signals(at)
         chosen = self._examples.contenders(at, signals)
         right = np.arange(len(chosen)) < len(self._examples.gold[at])
@@ -177,7 +177,8 @@ def train_reranker(
         raise InputError(f"Training needs at least {RIVALS} candidates, not {len(candidates)}.")
     names, image_scores = [words[slot] for slot in candidates], examples.scores(images, progress)
 
-    judged, first, scorers = defaultdict(list), None, []
+    judged: dict[str, list[Doubles]] = defaultdict(list)
+    first, scorers = None, list[str]()
     for done, split in enumerate(examples.splits):
         progress("Training", done, len(examples.splits))
         fold = _Fold(examples, split, names, texts, image_scores)
