@@ -11,8 +11,8 @@ from engine.wordnet.version import check_heading, check_landmark
 from index_config.errors import InputError
 from index_config.words import spelling
 
-_OFFSET, _ENGLISH = re.compile(r"([0-9]{8})-([nvasr])"), re.compile(rf"({WNID})[\t ](.+)")
-_KIND = re.compile(r"(?:([a-z]{2,3}(?:-[\w-]+)?):)?(lemma$)?[\w:-]*")
+_OFFSET, _WNID = re.compile(r"([0-9]{8})-([nvasr])"), re.compile(WNID)
+_KIND = re.compile(r"(?:([a-z]{2,3}(?:-[\w-]+)?):)?(lemma$)?[a-z_:-]*")
 _GAPS = {"GAP!", "PSEUDOGAP!"}
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _LIGATURES = re.compile("[\ufb50-\ufdff\ufe70-\ufefc]")
@@ -33,7 +33,8 @@ def read_lexicon(path: Path, encoding: str) -> Lexicon:
     languages = re.findall(r"^wn-\w+-([a-z]{3})\.tab$", path.name)
     for number, cells in split_rows(read_lines(path, encoding), "\t", path):
         offset = _OFFSET.fullmatch(cells[0])
-        if offset and len(cells) > 1 and (kind := _KIND.fullmatch(cells[1].lower())):
+        kind = _KIND.fullmatch(cells[1].lower()) if len(cells) > 1 else None
+        if offset and kind and (len(cells) > 2 or kind[1] or kind[2]):
             if offset[2] != "n" or not kind[2]:
                 continue
             synset, language, words = f"n{offset[1]}", kind[1], cells[2:3]
@@ -41,8 +42,8 @@ def read_lexicon(path: Path, encoding: str) -> Lexicon:
             check_heading(" ".join(cells), path, number)
             languages += cells[1:2] if number == 1 else ()
             continue
-        elif english := _ENGLISH.fullmatch("\t".join(cells)):
-            synset, language, words = english[1], "en", english[2].split(", ")
+        elif len(cells) > 1 and _WNID.fullmatch(cells[0]):
+            synset, language, words = cells[0], "en", cells[1].split(", ")
         else:
             raise malformed(path, number, " ".join(cells), _EXPECTED)
         check_landmark(synset, path, number)
@@ -58,7 +59,7 @@ def read_lexicon(path: Path, encoding: str) -> Lexicon:
 
 def _tidied(lemma: str) -> str:
     """As a person would type it. Hebrew Wordnet puts "!" before many lemmas."""
-    plain = _DIRECTION_MARKS.sub("", lemma).replace("_", " ").lstrip("!")
+    plain = " ".join(_DIRECTION_MARKS.sub("", lemma).replace("_", " ").lstrip("!").split())
     return spelling(_LIGATURES.sub(_spelt_out, plain))
 
 

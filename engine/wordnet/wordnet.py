@@ -1,6 +1,7 @@
 """A language's lexicons joined to the hierarchy: which synsets they label, and how closely."""
 
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -18,6 +19,7 @@ from index_config.errors import InputError
 File = str | os.PathLike[str]
 # The distance between regional forms of one language, in the terms of langcodes.
 MOST_LANGUAGE_DISTANCE = 25
+_PRIVATE = re.compile(r"q[a-t][a-z]\b")
 
 
 @dataclass(frozen=True)
@@ -109,10 +111,10 @@ class Wordnet:
         def macro(code: str) -> Language:
             return Language.make(Language.get(code).prefer_macrolanguage().language)
 
-        if len(base := language.partition("-")[0]) == 3 and "qaa" <= base <= "qtz":
-            return
         for lexicon in self._lexicons:
             codes = list(filter(tag_is_valid, lexicon.languages))
+            if any(map(_PRIVATE.match, (language, *codes))):
+                continue
             distances = [macro(language).distance(macro(code)) for code in codes]
             if min(distances, default=0) > MOST_LANGUAGE_DISTANCE:
                 raise InputError(f"{lexicon.path} holds {codes[0]} words, not {language} ones.")
