@@ -41,7 +41,7 @@ class Photographs:
         return " | ".join(map(cell, report.evaluations))
 
     def images_a_second(self, model: str) -> float:
-        """The pipeline's steady rate into a new index, once the model and any codebook are ready."""
+        """The steady rate into a new index, once the model and any codebook are ready."""
         place, marks = self._real.work / "timed", []
         shutil.rmtree(place, ignore_errors=True)
         header, *rows = (self._task / "en.tsv").read_text("utf-8").splitlines(keepends=True)

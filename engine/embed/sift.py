@@ -43,7 +43,8 @@ class SiftEmbedder:
         grey.thumbnail((self.input_size, self.input_size))
         # A detector is not thread-safe, and costs nothing to make.
         _, found = self._detector(MOST_KEYPOINTS).detectAndCompute(np.asarray(grey), None)
-        return np.asarray(np.zeros((1, DESCRIPTOR_BYTES)) if found is None else found, np.uint8)
+        plain = found is None or not len(found)
+        return np.asarray(np.zeros((1, DESCRIPTOR_BYTES)) if plain else found, np.uint8)
 
     def embed(self, pixels: Sequence[Bytes]) -> Floats:
         if self._codebook is None:
