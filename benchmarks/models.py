@@ -18,6 +18,13 @@ from ingest import Table
 METHODS = ("avgmax", "maxmax", "calibrated")
 MODELS = ("colour", "sift", "timm:resnet50.a1_in1k", "default", "accurate")
 CODEBOOKS = ("sift:100", "sift", "sift:5000")
+# Each file, and whether English comes first in it.
+FRENCH = {
+    "mmid/dict.fr": False,
+    "bergsma500/pictureWords.fr.txt": True,
+    "xling.fr-en.tsv": False,
+    "muse.en-fr.txt": True,
+}
 WARMING_ROWS, TIMED_SECONDS = 64, 12
 
 
@@ -59,9 +66,11 @@ class Photographs:
         return (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
 
     def with_spelling(self, model: str) -> None:
-        """The foreign photographs under the French names that MMID's dictionary has for them."""
+        """The foreign photographs under the French names that the dictionaries have for them."""
         gold, names = dict(read_dictionary(self._task / "dict.tsv").pairs), {}
-        for french, english in read_dictionary(self._real.dictionary("fr")).pairs:
+        folder = self._real.data / "dictionaries"
+        listed = (read_dictionary(folder / name, swap=swap) for name, swap in FRENCH.items())
+        for french, english in (pair for each in listed for pair in each.pairs):
             if french.casefold() != english.casefold() and french not in names.values():
                 names.setdefault(english, french)
         rows = [row.cells for row in read_table(self._task / "qaa.tsv", ["word", "image"])]

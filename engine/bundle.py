@@ -15,8 +15,9 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def bundle(about: Mapping[str, object], arrays: Mapping[str, NDArray[Any]]) -> bytes:
-    contents: dict[str, Any] = {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)}
-    np.savez(saved := io.BytesIO(), **(contents | dict(arrays)))
+    described = np.frombuffer(json.dumps(about).encode(), np.uint8)
+    contents: dict[str, Any] = {"about": described, **arrays}
+    np.savez(saved := io.BytesIO(), **contents)
     return saved.getvalue()
 
 

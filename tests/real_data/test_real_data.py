@@ -12,6 +12,7 @@ from scipy.stats import spearmanr
 
 from benchmarks.accuracy import judged_entries
 from benchmarks.real_data import RealData
+from benchmarks.reranking import train_french
 from engine.arrays import spread
 from engine.evaluation.pos import read_tags
 from engine.files.dictionary import read_dictionary
@@ -134,6 +135,21 @@ def test_confidence_orders_words_by_how_often_they_are_right(real, keywords):
     right = [hit for _, hit in sorted(judged_entries(keywords, report), key=lambda each: each[0])]
     low, middle, high = map(np.mean, np.array_split(right, 3))
     assert low + 0.1 < middle < high - 0.1
+
+
+def test_images_improve_on_word_vectors(real, keywords):
+    result = train_french(real, keywords)
+    text, *reranked = result.models
+    assert text.evaluated > 600
+    assert text.top1 >= 0.38
+    for model in reranked:
+        assert model.top1 >= max(text.top1 + 0.15, result.images_alone.top1)
+
+
+def test_images_with_edit_distance_beat_either_alone(real, keywords):
+    methods = ["calibrated", "edit", "combined"]
+    *alone, combined = keywords.report({"fr": real.dictionary("fr")}, methods=methods).evaluations
+    assert combined.top1 >= max(each.top1 for each in alone) + 0.03
 
 
 def test_concreteness_untrained_and_then_trained(real, keywords):
