@@ -1,8 +1,21 @@
 """The pictures behind a word, and behind a translation."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from engine.results import Entry, Match, StoredImage
+from engine import senses
+from engine.arrays import Ints
+from engine.results import (
+    Entry,
+    Evidence,
+    Explanation,
+    Lookup,
+    Match,
+    Sense,
+    SenseEvidence,
+    StoredImage,
+)
 from engine.store.base import Points, hash_list
 from engine.vocabulary import Vocabulary
 
@@ -24,14 +37,60 @@ def entries(word: str, vocabulary: Vocabulary, concreteness_source: str) -> tupl
 def matches(source: Vocabulary, word: str, target: Vocabulary, other: str) -> tuple[Match, ...]:
     """Each image of `word` with its nearest image of `other`, closest first."""
     ours, theirs = _points(source, source.find(word)), _points(target, target.find(other))
+    return _closest_first(_matches(ours, _images(ours), theirs))
+
+
+def explain(lookup: Lookup, source: Vocabulary, target: Vocabulary) -> Explanation:
+    words = [each.word for each in lookup.translations]
+    if not (slots := source.matching(lookup.word)):
+        return Explanation((), tuple(Evidence(word, ()) for word in words))
+    ours = _points(source, slots)
+    images, pictured = _images(ours), points_by_word(target, words)
+    coherent, strays = senses.group(ours.vectors.astype(np.float32), source)
+    groups = [*coherent, strays] if len(strays) else coherent
+
+    def evidence(word: str) -> Evidence:
+        if word not in pictured:
+            return Evidence(word, ())
+        found = _matches(ours, images, pictured[word])
+        return Evidence(word, tuple(_of_sense(found, rows) for rows in groups))
+
+    return Explanation(
+        tuple(Sense(tuple(images[row] for row in rows), rows is not strays) for rows in groups),
+        tuple(map(evidence, words)),
+    )
+
+
+def points_by_word(vocabulary: Vocabulary, words: Iterable[str]) -> dict[str, Points]:
+    """Those of the words that are indexed as they are spelt, in one read."""
+    pack = vocabulary.pack
+    slots = np.array(sorted({pack.slots[word] for word in words if word in pack.slots}), np.int64)
+    return {
+        points.words[rows[0]]: points[rows[0] : rows[-1] + 1]
+        for points in (pack.points(slots) if len(slots) else ())
+        for rows in np.split(np.arange(len(points)), points.word_starts()[1:])
+    }
+
+
+def _matches(ours: Points, images: Iterable[StoredImage], theirs: Points) -> list[Match]:
     cosines = ours.vectors.astype(np.float32) @ theirs.vectors.astype(np.float32).T
-    nearest = _images(theirs[cosines.argmax(axis=1)])
-    found = map(Match, _images(ours), nearest, cosines.max(axis=1).clip(-1, 1).tolist())
+    nearest = map(_images(theirs).__getitem__, cosines.argmax(axis=1).tolist())
+    return list(map(Match, images, nearest, cosines.max(axis=1).clip(-1, 1).tolist()))
+
+
+def _of_sense(found: list[Match], rows: Ints) -> SenseEvidence:
+    own = _closest_first(found[row] for row in rows)
+    return SenseEvidence(sum(match.cosine for match in own) / len(own), own)
+
+
+def _closest_first(found: Iterable[Match]) -> tuple[Match, ...]:
     return tuple(sorted(found, key=lambda match: -match.cosine))
 
 
 def _points(vocabulary: Vocabulary, slots: list[int]) -> Points:
-    return Points.join(list(vocabulary.pack.points(np.array(slots))))
+    """An image that several spellings share counts once, as it does in a lookup."""
+    points = Points.join(list(vocabulary.pack.points(np.array(slots))))
+    return points[np.sort(np.unique(points.hashes, axis=0, return_index=True)[1])]
 
 
 def _images(points: Points) -> tuple[StoredImage, ...]:

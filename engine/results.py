@@ -109,16 +109,165 @@ class Match:
 
 
 @dataclass(frozen=True)
+class Sense:
+    """Pictures of a word that look alike, the most typical first. The strays, which are like no
+    others, make a last group that is not `coherent`."""
+
+    images: tuple[StoredImage, ...]
+    coherent: bool
+
+
+@dataclass(frozen=True)
+class SenseEvidence:
+    """The matches of one sense's pictures, closest first, and their mean."""
+
+    avgmax: float
+    matches: tuple[Match, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`senses` follows those of the word. It is empty if either side has no images."""
+
+    translation: str
+    senses: tuple[SenseEvidence, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`evidence` follows the lookup's translations."""
+
+    senses: tuple[Sense, ...]
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image of a word, with its credit where that is known."""
+
+    lang: str
+    word: str
+    content_hash: str
+    origin: str
+    page_url: str
+    licence: str
+    author: str
+
+
+@dataclass(frozen=True)
+class LanguageSize:
+    lang: str
+    words: int
+    images: int
+
+
+class Order(StrEnum):
+    ALPHABETICAL = "alphabetical"
+    CONCRETE = "concrete"
+    ABSTRACT = "abstract"
+    HEALTH = "health"
+
+
+@dataclass(frozen=True)
+class ListedWord:
+    """`cover` is the content hash of its first image. `WordHealth` explains the counts."""
+
+    word: str
+    concreteness: float
+    cover: str
+    images: int
+    near_duplicates: int
+    shared_images: int
+
+
+@dataclass(frozen=True)
+class WordPage:
+    """`total` counts the words of all pages."""
+
+    total: int
+    words: tuple[ListedWord, ...]
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    CORRECTED = "corrected"
+    GOOD = "good"
+    BAD = "bad"
+
+
+@dataclass(frozen=True)
+class Review:
+    """One decision: on a `translation` into `target`, or on the picture `content_hash`.
+
+    Fields that do not apply are empty. `concreteness` is the word's at that `time`.
+    """
+
+    id: str
+    time: str
+    verdict: str
+    source: str
+    word: str
+    concreteness: float
+    target: str = ""
+    translation: str = ""
+    correction: str = ""
+    content_hash: str = ""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a word's decisions leave its translations, and its pictures by content hash."""
+
+    word: str
+    accepted: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    bad: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReviewProgress:
+    """Of a language's `words`: how many have a translation judged, how many have one accepted,
+    and the next few that are `waiting`."""
+
+    words: int
+    reviewed: int
+    translated: int
+    waiting: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ImageQuality:
+    """The pictures judged for the words of one concreteness `bucket`, or of `all`."""
+
+    lang: str
+    bucket: str
+    words: int
+    judged: int
+    good: int
+    share_good: float | None
+
+
+class ReviewUse(StrEnum):
+    OVERRIDE = "override"
+    ONLY = "only"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
 class LexiconEntry:
-    """`concreteness` is that of `word`."""
+    """`concreteness` is that of `word`. An entry that a review `accepted` has confidence 1, and
+    no scores if the ranking did not offer it."""
 
     word: str
     translation: str
     rank: int
     confidence: float
-    score: float
+    score: float | None
     avgmax: float | None
     concreteness: float | None
+    accepted: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,6 +279,8 @@ class LexiconSummary:
     words: int
     entries: int
     phrases_left_out: int
+    accepted: int = 0
+    pictures: int = 0
 
 
 @dataclass(frozen=True)

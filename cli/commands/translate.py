@@ -1,16 +1,18 @@
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from cli import options
+from cli.fields import fields_of
 from cli.output import counted, figure, say, say_json, say_table, warn
 from cli.progress import progress_bars
-from engine.results import Lookup
+from engine.results import Explanation, Lookup
 from engine.search.options import Method, Search
 from index_config.errors import InputError, UnknownWordError
+
+MATCHES_SHOWN = 2
 
 
 def translate(
@@ -23,6 +25,9 @@ def translate(
     method: options.MethodChoice = Method.CALIBRATED,
     search: options.SearchChoice = Search.NEIGHBOURS,
     min_concreteness: options.MinConcreteness = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show which picture matched which, sense by sense.")
+    ] = False,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -47,11 +52,11 @@ def translate(
                 if as_json:
                     say_json(_unknown_fields(result, index.language_code(target)))
             elif as_json:
-                fields = asdict(result)
-                languages = {"from": fields.pop("source"), "to": fields.pop("target")}
-                say_json({"word": result.word} | languages | fields)
+                say_json(fields_of(result) | (fields_of(index.explain(result)) if explain else {}))
             else:
                 _show(result)
+                if explain:
+                    _show_evidence(result, index.explain(result))
     raise typer.Exit(int(unknown))
 
 
@@ -78,6 +83,31 @@ def _show(lookup: Lookup) -> None:
     else:
         say(f"  No {lookup.target} word is that concrete.")
     say()
+
+
+def _show_evidence(lookup: Lookup, explanation: Explanation) -> None:
+    pictured = [each for each in explanation.evidence if each.senses]
+    for at, sense in enumerate(explanation.senses if pictured else ()):
+        name = f"Sense {at + 1}" if sense.coherent else "Like no others"
+        say(f"{name}: {counted(len(sense.images), 'image')}")
+        rows = [
+            (
+                "" if line else f"{each.translation} ({figure(each.senses[at].avgmax, 4)})",
+                _ending(match.image.origin),
+                _ending(match.nearest.origin),
+                figure(match.cosine, 4),
+            )
+            for each in sorted(pictured, key=lambda each: -each.senses[at].avgmax)
+            for line, match in enumerate(each.senses[at].matches[:MATCHES_SHOWN])
+        ]
+        headings = f"{lookup.target} (avgmax)", f"{lookup.source} picture", "nearest picture"
+        say_table((*headings, "cosine"), rows, text_columns=3)
+        say()
+
+
+def _ending(origin: str) -> str:
+    """Enough of a path or an address to tell it by. `--json` has the whole."""
+    return "/".join(origin.split("/")[-2:])
 
 
 def _unknown_fields(error: UnknownWordError, target: str) -> dict[str, object]:

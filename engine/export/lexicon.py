@@ -1,14 +1,16 @@
 """A whole language's translations, as entries and as files."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from engine.export.rows import Format, columns_of, write_rows
+from engine.export.rows import Format, columns_of, format_of, write_rows
 from engine.progress import Progress
-from engine.results import LexiconEntry, LexiconSummary, Lookup
+from engine.results import LexiconEntry, LexiconSummary, Lookup, Standing
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError, UnknownWordError
+
+_COLUMNS = {name: kind for name, kind in columns_of(LexiconEntry).items() if name != "accepted"}
 
 
 def headwords(source: Vocabulary, most_concrete: float) -> list[str]:
@@ -25,34 +27,59 @@ def headwords(source: Vocabulary, most_concrete: float) -> list[str]:
 
 def entries(
     lookups: Iterable[Lookup | UnknownWordError],
+    standings: Mapping[str, Standing],
     total: int,
+    k: int,
     min_confidence: float,
     progress: Progress,
 ) -> Iterator[LexiconEntry]:
+    """All that a word's reviews accept, and then guesses that they do not reject, up to `k`."""
     if not 0 <= min_confidence <= 1:
         raise InputError(f"Confidence runs from 0 to 1, so {min_confidence} is no minimum.")
     for done, lookup in enumerate(lookups, start=1):
         progress("Translating", done, total)
         # A word can be unknown only if another process has just removed it.
         if isinstance(lookup, Lookup):
-            for rank, each in enumerate(lookup.translations, start=1):
-                if each.confidence >= min_confidence:
-                    scores = each.confidence, each.score, each.avgmax
-                    yield LexiconEntry(lookup.word, each.word, rank, *scores, lookup.concreteness)
+            standing = standings.get(lookup.word, Standing(lookup.word))
+            offered = {each.word: each for each in lookup.translations}
+            guesses = [w for w in offered if w not in standing.accepted + standing.rejected]
+            chosen = [*standing.accepted, *guesses][: max(k, len(standing.accepted))]
+            for rank, word in enumerate(chosen, start=1):
+                each, accepted = offered.get(word), word in standing.accepted
+                confidence = each.confidence if each and not accepted else 1.0
+                if confidence >= min_confidence:
+                    score, avgmax = (each.score, each.avgmax) if each else (None, None)
+                    yield LexiconEntry(
+                        lookup.word,
+                        word,
+                        rank,
+                        confidence,
+                        score,
+                        avgmax,
+                        lookup.concreteness,
+                        accepted,
+                    )
 
 
 def write_lexicon(lexicon: Iterable[LexiconEntry], path: Path, form: Format) -> LexiconSummary:
-    words, written, phrases = set(), 0, 0
+    words, written, phrases, accepted = set(), 0, 0, 0
 
     def rows() -> Iterator[tuple[object, ...]]:
-        nonlocal written, phrases
+        nonlocal written, phrases, accepted
         for entry in lexicon:
             if form == Format.MUSE and len(f"{entry.word} {entry.translation}".split()) != 2:
                 phrases += 1
                 continue
             words.add(entry.word)
             written += 1
-            yield tuple(vars(entry).values())
+            accepted += entry.accepted
+            yield tuple(getattr(entry, name) for name in _COLUMNS)
 
-    write_rows(path, form, columns_of(LexiconEntry), rows())
-    return LexiconSummary(str(path), form.value, len(words), written, phrases)
+    write_rows(path, form, _COLUMNS, rows())
+    return LexiconSummary(str(path), form.value, len(words), written, phrases, accepted)
+
+
+def write_pairs(pairs: Sequence[tuple[str, str]], path: Path) -> None:
+    """A dictionary, in a form that `read_dictionary` gives back whole."""
+    form = format_of(path, (Format.TSV, Format.CSV))
+    write_rows(path, form, {"word": str, "translation": str}, pairs)

@@ -21,19 +21,26 @@ class Format(StrEnum):
     PARQUET = "parquet"
     JSONL = "jsonl"
     MUSE = "muse"
+    HTML = "html"
+    ANKI = "anki"
+    LIFT = "lift"
 
 
 TABLE_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
+ILLUSTRATED_FORMATS = (Format.HTML, Format.ANKI, Format.LIFT)
+_ENDINGS = {Format.MUSE: "txt", Format.ANKI: "apkg"}
+
+
+def ending_of(form: Format) -> str:
+    return f".{_ENDINGS.get(form, form)}"
 
 
 def format_of(path: Path, allowed: Sequence[Format] = tuple(Format)) -> Format:
-    name = path.suffix.lower().removeprefix(".").replace("txt", Format.MUSE)
-    if name not in allowed:
-        endings = ", ".join(f".{each}" for each in allowed).replace(Format.MUSE, "txt (MUSE)")
-        raise InputError(
-            f"Cannot tell what to write to {path}: end its name with one of {endings}."
-        )
-    return Format(name)
+    for form in allowed:
+        if path.suffix.lower() in (ending_of(form), f".{form}"):
+            return form
+    endings = ", ".join(map(ending_of, allowed)).replace(".txt", ".txt (MUSE)")
+    raise InputError(f"Cannot tell what to write to {path}: end its name with one of {endings}.")
 
 
 def columns_of(record: type) -> dict[str, type]:
@@ -45,6 +52,8 @@ def write_rows(
     path: Path, form: Format, columns: Mapping[str, type], rows: Iterable[Sequence[object]]
 ) -> None:
     """MUSE takes just the first two columns, which must hold no white space."""
+    if form in ILLUSTRATED_FORMATS:
+        raise InputError(f"The {form} format needs pictures: write it with `Index.publish`.")
     with replacing(path) as scratch:
         if form == Format.PARQUET:
             _write_parquet(scratch, columns, rows)

@@ -1,20 +1,72 @@
 """The verbs that show words, their pictures, and the evidence for a translation."""
 
+from collections.abc import Collection, Iterable
 
 from engine import evidence
+from engine.catalogue import catalogue
+from engine.credits import credited
 from engine.facade.lookups import Lookups
 from engine.health import Health
 from engine.results import (
     Entry,
+    Explanation,
+    LanguageSize,
+    ListedWord,
+    Lookup,
     Match,
+    Order,
+    Picture,
     StoredImage,
     WordHealth,
+    WordPage,
 )
+from engine.search.options import check_limits, choose
+from engine.store.base import Points, hash_list
+from index_config.errors import InputError
 
 
 class Browsing(Lookups):
+    def languages(self) -> list[LanguageSize]:
+        return [
+            LanguageSize(each.language, int(each.pack.live.sum()), each.pack.images)
+            for each in self._snapshots.languages()
+        ]
+
     def words(self, lang: str) -> list[str]:
         return sorted(self._snapshots.language(lang).pack.slots)
+
+    def complete(self, typed: str, lang: str, *, k: int = 10) -> list[str]:
+        """Words that hold what was typed, whatever its case and accents, the likeliest first."""
+        check_limits(k, None)
+        return catalogue(self._snapshots.language(lang)).complete(typed, k)
+
+    def browse(
+        self,
+        lang: str,
+        *,
+        order: str = Order.ALPHABETICAL,
+        containing: str = "",
+        offset: int = 0,
+        k: int = 50,
+    ) -> WordPage:
+        """`k` of a language's words. By health, those with the fewest sound images come first."""
+        check_limits(k, None)
+        if offset < 0:
+            raise InputError(f"The offset must be at least 0, not {offset}.")
+        vocabulary = self._snapshots.language(lang)
+        health = catalogue(vocabulary).health(self._snapshots.languages())
+        words = catalogue(vocabulary).ordered(choose(Order, order), health, containing)
+        shown = words[offset : offset + k]
+        points = evidence.points_by_word(vocabulary, shown)
+        listed = (
+            ListedWord(
+                concreteness=float(points[word].concreteness[0]),
+                cover=points[word].hashes[0].tobytes().hex(),
+                **vars(health[word]),
+            )
+            for word in shown
+        )
+        return WordPage(len(words), tuple(listed))
 
     def health(self, lang: str) -> list[WordHealth]:
         return Health(self._snapshots.languages()).words(self._snapshots.language(lang).pack)
@@ -23,6 +75,23 @@ class Browsing(Lookups):
         """The concreteness and the images of each indexed spelling that `word` matches."""
         return evidence.entries(word, self._snapshots.language(lang), self._manifest().concreteness)
 
+    def pictures(
+        self, words: str | Iterable[str], lang: str, only: Collection[str] | None = None
+    ) -> list[Picture]:
+        """The words' images with their pages, licences and authors; or `only` these hashes."""
+        vocabulary = self._snapshots.language(lang)
+        spellings = [
+            vocabulary.pack.words[slot]
+            for word in ([words] if isinstance(words, str) else words)
+            for slot in vocabulary.find(word)
+        ]
+        return [
+            self._picture(vocabulary.language, points, row)
+            for points in evidence.points_by_word(vocabulary, spellings).values()
+            for row, image in enumerate(hash_list(points.hashes))
+            if only is None or image.hex() in only
+        ]
+
     def matches(
         self, word: str, translation: str, source: str, target: str = "en"
     ) -> tuple[Match, ...]:
@@ -30,6 +99,20 @@ class Browsing(Lookups):
         foreign, native = map(self._snapshots.language, (source, target))
         return evidence.matches(foreign, word, native, translation)
 
-    def thumbnail(self, image: StoredImage) -> bytes | None:
-        """A small JPEG, or None for an image that came as a vector."""
-        return self._pictures.thumbnail(bytes.fromhex(image.content_hash))
+    def explain(self, lookup: Lookup) -> Explanation:
+        """The word's pictures by sense, and which picture of each translation they matched."""
+        foreign, native = map(self._snapshots.language, (lookup.source, lookup.target))
+        return evidence.explain(lookup, foreign, native)
+
+    def thumbnail(self, image: StoredImage | Picture | str) -> bytes | None:
+        """A small JPEG of an image or a content hash, or None for one that came as a vector."""
+        try:
+            key = bytes.fromhex(image if isinstance(image, str) else image.content_hash)
+        except ValueError:
+            raise InputError(f'"{image}" is not a content hash.') from None
+        return self._pictures.thumbnail(key)
+
+    def _picture(self, code: str, points: Points, row: int) -> Picture:
+        word, origin = points.words[row], points.origins[row]
+        item = self._items.find(code, word, origin)
+        return credited(code, word, points.hashes[row].tobytes().hex(), origin, item)

@@ -1,31 +1,105 @@
 """The verbs that make a dictionary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from engine.export import lexicon
-from engine.facade.browsing import Browsing
+from engine.export.book import Article, Book, illustrate, write_book
+from engine.export.rows import ILLUSTRATED_FORMATS, Format, format_of
+from engine.facade.core import File
+from engine.facade.reviewing import Reviewing
 from engine.progress import Progress, silent
-from engine.results import (
-    LexiconEntry,
-)
+from engine.results import LexiconEntry, LexiconSummary, ReviewUse
+from engine.search.options import choose
+from engine.search.ranking import RIVALS
+from index_config.errors import InputError
+from index_config.layout import check_writable
+
+ENTRIES_A_WORD = 5
 
 
-class Publishing(Browsing):
+class Publishing(Reviewing):
     def lexicon(
         self,
         source: str,
         target: str = "en",
         *,
-        k: int = 5,
+        k: int = ENTRIES_A_WORD,
         min_confidence: float = 0,
         most_concrete: float = 1,
+        reviews: str = ReviewUse.OVERRIDE,
         progress: Progress = silent,
         **lookup_options: Any,
     ) -> Iterator[LexiconEntry]:
-        """Every word's best `k` translations. Other options are those of `translate_many`."""
+        """Every word's best `k` translations. Other options are those of `translate_many`.
+
+        Accepted ones come first and rejected ones are left out, unless `reviews` is "ignore".
+        """
         words = lexicon.headwords(self._snapshots.language(source), most_concrete)
-        lookups = self.translate_many(
-            words, source, target, k=k, progress=progress, **lookup_options
-        )
-        return lexicon.entries(lookups, len(words), min_confidence, progress)
+        use = choose(ReviewUse, reviews)
+        judged = {} if use == ReviewUse.IGNORE else self._standings(source, target)
+        if use == ReviewUse.ONLY:
+            words = [word for word in words if word in judged and judged[word].accepted]
+        options: dict[str, Any] = {
+            "source": source,
+            "target": target,
+            "progress": progress,
+        } | lookup_options
+        plain = self.translate_many((word for word in words if word not in judged), k=k, **options)
+        # A reviewed word needs more candidates, to take the places of those that were rejected.
+        depth = max(k, RIVALS) + max((len(each.rejected) for each in judged.values()), default=0)
+        deep = self.translate_many((word for word in words if word in judged), k=depth, **options)
+        lookups = (next(deep if word in judged else plain) for word in words)
+        filled = 0 if use == ReviewUse.ONLY else k
+        return lexicon.entries(lookups, judged, len(words), filled, min_confidence, progress)
+
+    def publish(
+        self,
+        path: File,
+        source: str,
+        target: str = "en",
+        *,
+        form: str | None = None,
+        k: int | None = None,
+        **lexicon_options: Any,
+    ) -> LexiconSummary:
+        """Write the lexicon in the format that `form` or the file's ending names.
+
+        Formats with pictures are for readers, so there `k` is 1 unless it is given.
+        """
+        file = Path(path)
+        form = choose(Format, form) if form else format_of(file)
+        check_writable(file)
+        if k is None:
+            k = 1 if form in ILLUSTRATED_FORMATS else ENTRIES_A_WORD
+        if lexicon_options.get("reviews") == ReviewUse.ONLY:
+            self._require_accepted(source, target)
+        entries = self.lexicon(source, target, k=k, **lexicon_options)
+        if form not in ILLUSTRATED_FORMATS:
+            return lexicon.write_lexicon(entries, file, form)
+        heed = lexicon_options.get("reviews") != ReviewUse.IGNORE
+        codes = self.language_code(source), self.language_code(target)
+        articles = tuple(self._articles(entries, *codes, heed))
+        return write_book(Book(*codes, articles), file, form)
+
+    def export_reviews(self, path: File, source: str, target: str = "en") -> int:
+        """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
+        self._require_accepted(source, target)
+        pairs = self.reviewed_dictionary(source, target).pairs
+        lexicon.write_pairs(pairs, Path(path))
+        return len(pairs)
+
+    def _require_accepted(self, source: str, target: str) -> None:
+        if not self.reviewed_dictionary(source, target).pairs:
+            pair = " to ".join(map(self.language_code, (source, target)))
+            raise InputError(f"No translation from {pair} has been accepted yet.")
+
+    def _articles(
+        self, entries: Iterable[LexiconEntry], source: str, target: str, heed_reviews: bool
+    ) -> Iterator[Article]:
+        foreign, native = map(self._snapshots.language, (source, target))
+        judged = self._standings(source, None) if heed_reviews else {}
+        credit = partial(self._picture, source)
+        return illustrate(entries, foreign, native, judged, self._pictures.thumbnail, credit)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from engine.files.dictionary import Dictionary
-from ingest.demo.pack import DemoPack
+from ingest.demo.pack import DemoPack, credit
 from ingest.pipeline import Source
 from ingest.record import Record
 from ingest.run import Run
@@ -22,7 +22,7 @@ class Demo(Source):
     def records(self, run: Run) -> Iterator[Record]:
         for concept, name in self._names.items():
             for origin, data in self._pack.pictures(concept, self._language):
-                yield Record(name, origin, data)
+                yield Record(name, origin, data, credit=credit(origin))
 
     def dictionary(self, target: str) -> Dictionary:
         pairs = ((name, self._pack.name(concept, target)) for concept, name in self._names.items())

@@ -1,0 +1,157 @@
+"""What the API takes, and those of its replies that are not the results of `Index`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from cli.fields import NAMES
+from engine import results
+from engine.search.options import Method, Search
+from index_config.schema import HASH_PATTERN
+from index_config.words import MAX_WORD_CHARACTERS
+
+MOST_RESULTS, MOST_CREDITS = 100, 200
+NAMING = ConfigDict(alias_generator=lambda name: NAMES.get(name, name))
+
+Word = Annotated[str, Field(min_length=1, max_length=MAX_WORD_CHARACTERS)]
+Typed = Annotated[str, Field(max_length=MAX_WORD_CHARACTERS)]
+Lang = Annotated[
+    str, Field(min_length=1, max_length=64, description="A BCP 47 code or a language's name.")
+]
+Hash = Annotated[str, Field(pattern=f"^{HASH_PATTERN}$")]
+Count = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
+Least = Annotated[float, Field(ge=0, le=5, description="Offer only words this concrete.")]
+
+
+class Ask(BaseModel):
+    model_config = NAMING | ConfigDict(extra="forbid")
+
+
+class OfLanguage(Ask):
+    lang: Lang
+
+
+class OfWord(OfLanguage):
+    word: Word
+
+
+class OfPair(Ask):
+    source: Lang
+    target: Lang = "en"
+
+
+class OfPairWord(OfPair):
+    word: Word
+
+
+class Translate(OfPairWord):
+    k: Count = 10
+    method: Method = Method.CALIBRATED
+    search: Search = Search.NEIGHBOURS
+    min_concreteness: Least | None = None
+    explain: bool = Field(False, description="Add `senses` and `evidence`.")
+
+
+class Complete(OfLanguage):
+    text: Typed = ""
+    k: Count = 10
+
+
+class Browse(OfLanguage):
+    order: results.Order = results.Order.ALPHABETICAL
+    containing: Typed = ""
+    offset: int = Field(0, ge=0)
+    k: Count = 50
+
+
+class Reverse(Ask):
+    lang: Lang | None = None
+    k: Count = 10
+    min_concreteness: Least | None = None
+
+
+class Thumbnail(Ask):
+    content_hash: Hash
+
+
+class OfPicture(OfWord):
+    content_hash: Hash
+
+
+class Credits(Ask):
+    pictures: list[OfPicture] = Field(max_length=MOST_CREDITS)
+
+
+class JudgeTranslation(OfPairWord):
+    verdict: Literal["accepted", "rejected", "corrected"]
+    translation: Word
+    correction: Typed = Field("", description="The right word, for the verdict `corrected`.")
+
+
+class JudgePicture(OfPicture):
+    verdict: Literal["good", "bad"]
+
+
+class Reviews(OfPair):
+    offset: int = Field(0, ge=0)
+    k: Count = 50
+
+
+class Undo(Ask):
+    id: str = Field(max_length=64)
+
+
+class Waiting(OfPair):
+    after: Typed = ""
+    k: Count = 10
+
+
+class Download(OfPair):
+    format: Literal["tsv", "csv", "html", "anki", "lift"]
+
+
+class SignIn(Ask):
+    token: str
+
+
+@dataclass(frozen=True)
+class Activity:
+    stage: str
+    done: int
+    total: int | None
+
+
+@dataclass(frozen=True)
+class Health:
+    """`activity` is a slow step that lookups are waiting for, such as a calibration."""
+
+    status: str
+    activity: Activity | None = None
+
+
+@dataclass(frozen=True)
+class Overview:
+    languages: list[results.LanguageSize]
+    few_images: int
+    max_upload_bytes: int
+
+
+@dataclass(frozen=True)
+class ExplainedLookup(results.Explanation, results.Lookup):
+    """A lookup with `explain`."""
+
+
+@dataclass(frozen=True)
+class PictureQuality:
+    """`removable` counts the pictures that were judged bad and are still indexed."""
+
+    table: list[results.ImageQuality]
+    removable: int
+
+
+@dataclass(frozen=True)
+class File:
+    data: bytes
+    media_type: str
+    name: str = ""

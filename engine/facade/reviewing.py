@@ -1,0 +1,148 @@
+"""The verbs that record what people decide. Of the rankings, only `lexicon` heeds them."""
+
+from itertools import islice
+
+from engine.catalogue import catalogue
+from engine.facade.browsing import Browsing
+from engine.files.dictionary import Dictionary
+from engine.results import ImageQuality, Review, ReviewProgress, Standing, Verdict
+from engine.review.log import PICTURES, Log
+from engine.review.quality import quality_table
+from engine.review.standing import standings
+from engine.store.base import hash_list
+from engine.vocabulary import Vocabulary
+from index_config.errors import InputError
+from index_config.words import spelling, word_fault
+
+
+class Reviewing(Browsing):
+    def accept(self, word: str, translation: str, source: str, target: str = "en") -> Review:
+        """`translation` is right. It need not be indexed."""
+        about = {"translation": _typed(translation)}
+        return self._decide(Verdict.ACCEPTED, word, source, target, about)
+
+    def reject(self, word: str, translation: str, source: str, target: str = "en") -> Review:
+        about = {"translation": self._offered(word, translation, source, target)}
+        return self._decide(Verdict.REJECTED, word, source, target, about)
+
+    def correct(
+        self, word: str, translation: str, correction: str, source: str, target: str = "en"
+    ) -> Review:
+        """Reject `translation` and accept `correction`, as one decision."""
+        wrong, right = self._offered(word, translation, source, target), _typed(correction)
+        if wrong == right:
+            raise InputError(f'"{right}" cannot correct itself. Accept it, or give another word.')
+        about = {"translation": wrong, "correction": right}
+        return self._decide(Verdict.CORRECTED, word, source, target, about)
+
+    def judge_picture(self, word: str, content_hash: str, lang: str, *, good: bool) -> Review:
+        """Whether the picture with this content hash suits the word."""
+        vocabulary, image = self._snapshots.language(lang), content_hash.lower()
+        hashes = hash_list(vocabulary.pack.hashes(_slot(vocabulary, word)))
+        if image not in map(bytes.hex, hashes):
+            raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
+        verdict = Verdict.GOOD if good else Verdict.BAD
+        return self._decide(verdict, word, lang, None, {"content_hash": image})
+
+    def undo_review(self, review_id: str | None = None) -> Review:
+        """Take back a decision, by default the latest. Any that it overruled stands again."""
+        return self._log().undo(review_id)
+
+    def reviews(self, source: str | None = None, target: str | None = None) -> list[Review]:
+        """Decisions, oldest first. Those on pictures belong to every target."""
+        targets = (self.language_code(target), PICTURES) if target else ()
+        return self._log().read(self.language_code(source) if source else None, *targets)
+
+    def standing(self, word: str, source: str, target: str = "en") -> Standing:
+        """What stands of the decisions on a word."""
+        vocabulary, log = self._snapshots.language(source), Log(self._records)
+        word = vocabulary.pack.words[_slot(vocabulary, word)]
+        sides = self.language_code(target), PICTURES
+        found = (each for side in sides for each in log.of_word(vocabulary.language, side, word))
+        return standings(found).get(word, Standing(word))
+
+    def review_progress(
+        self, source: str, target: str = "en", *, after: str = "", k: int = 10
+    ) -> ReviewProgress:
+        """Words wait with the most concrete first. `after` starts past a word, and wraps round."""
+        vocabulary = self._snapshots.language(source)
+        words, judged = catalogue(vocabulary).by_concreteness, self._standings(source, target)
+        at = words.index(after) if after in vocabulary.pack.slots else None
+        turn = words if at is None else words[at + 1 :] + words[:at]
+        indexed = [each for word, each in judged.items() if word in vocabulary.pack.slots]
+        return ReviewProgress(
+            words=len(words),
+            reviewed=len(indexed),
+            translated=sum(bool(each.accepted) for each in indexed),
+            waiting=tuple(islice((word for word in turn if word not in judged), k)),
+        )
+
+    def reviewed_dictionary(self, source: str, target: str = "en") -> Dictionary:
+        """The accepted pairs, as `eval` and `train_reranker` take them."""
+        words = sorted(self._standings(source, target).items())
+        return Dictionary(tuple((word, other) for word, each in words for other in each.accepted))
+
+    def image_quality(self, lang: str) -> list[ImageQuality]:
+        """A row for each bucket, and one for all. A judgement outlives its picture."""
+        code = self.language_code(lang)
+        reviews = self._log().read(code, PICTURES)
+        ratings = {each.word: each.concreteness for each in reviews}
+        # A language that has been removed keeps the ratings that it had.
+        if not reviews or code in (each.lang for each in self.languages()):
+            pack = self._snapshots.language(code).pack
+            for word in ratings.keys() & pack.slots.keys():
+                ratings[word] = float(pack.concreteness[pack.slots[word]])
+        return quality_table(code, list(standings(reviews).values()), ratings)
+
+    def rejected_pictures(self, lang: str) -> list[tuple[str, str]]:
+        """Each (word, content hash) judged bad and still indexed, for `remove_pictures`."""
+        pack = self._snapshots.language(lang).pack
+        return [
+            (word, image.hex())
+            for word, each in sorted(self._standings(lang, None).items())
+            if each.bad and word in pack.slots
+            for image in hash_list(pack.hashes(pack.slots[word]))
+            if image.hex() in each.bad
+        ]
+
+    def _log(self) -> Log:
+        self._manifest()
+        return Log(self._records)
+
+    def _standings(self, source: str, target: str | None) -> dict[str, Standing]:
+        """Of translations into `target`, or without one, of pictures."""
+        side = PICTURES if target is None else self.language_code(target)
+        return standings(self._log().read(self.language_code(source), side))
+
+    def _decide(
+        self, verdict: Verdict, word: str, source: str, target: str | None, about: dict[str, str]
+    ) -> Review:
+        vocabulary = self._snapshots.language(source)
+        side = PICTURES if target is None else self._snapshots.language(target).language
+        slot, pack = _slot(vocabulary, word), vocabulary.pack
+        word, rating = pack.words[slot], float(pack.concreteness[slot])
+        return Log(self._records).add(verdict, vocabulary.language, side, word, rating, **about)
+
+    def _offered(self, word: str, translation: str, source: str, target: str) -> str:
+        """As a lexicon would spell it, so that to reject "Cat" does not leave "cat" in."""
+        vocabulary, typed = self._snapshots.language(target), _typed(translation)
+        standing = self.standing(word, source, target)
+        if typed in standing.accepted + standing.rejected or not vocabulary.matching(typed):
+            return typed
+        return vocabulary.pack.words[_slot(vocabulary, typed)]
+
+
+def _slot(vocabulary: Vocabulary, word: str) -> int:
+    first, *others = vocabulary.find(word)
+    if others:
+        spellings = ", ".join(vocabulary.pack.words[slot] for slot in (first, *others))
+        raise InputError(f'"{word}" matches several spellings. Give one of them: {spellings}.')
+    return first
+
+
+def _typed(translation: str) -> str:
+    if fault := word_fault(text := spelling(translation)):
+        raise InputError(f"That cannot be a translation: {fault}.")
+    if "\t" in text or "\0" in text or len(text.splitlines()) > 1:
+        raise InputError("A translation is one line of text, without tabs.")
+    return text

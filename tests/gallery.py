@@ -1,0 +1,150 @@
+"""A small synthetic index of real image files, and a server for it.
+
+Each concept is a colour, so the colour model translates them all correctly.
+"""
+
+import asyncio
+import io
+import json
+import threading
+from contextlib import contextmanager
+from functools import cache
+from http.client import HTTPConnection
+from itertools import product
+from urllib.parse import urlencode
+
+import pytest
+from PIL import Image
+
+from cli.web.access import Access
+from cli.web.server import listening
+from engine import Index
+from ingest import Record, Source
+from ingest.record import Credit
+
+COLOURS = list(product((8, 120, 232), repeat=3))
+SCRIPT = "<script>alert(1)</script>"
+ODD = [SCRIPT, "=1+1", "../x", '[sound:a.mp3] {{Word}} & "b"\x1f!']
+ENGLISH = ["cat", "catfish", "bobcat", "Café", "bat", "club", "<img src=x onerror=alert(1)>"]
+ENGLISH += ["@sum", "../../y", "ice cream", "house", "tree"]
+# Each word's concepts. "رمز" has two senses.
+ARABIC = {"قطة": [0], "سمكة": [1], "وشق": [2], "مقهى": [3], "رمز": [4, 5], "بَيْت": [10]}
+ARABIC |= {word: [6 + n] for n, word in enumerate(ODD)}
+JAPANESE = {"猫": [0], "ナマズ": [1], "家": [10]}
+CREDITS = {
+    "en": Credit("javascript:alert(1)", "CC0", "<b>Synthetic English art</b>"),
+    "ar": Credit("https://user:secret@example.org/art", "CC BY 4.0", "Synthetic Arabic art"),
+}
+
+
+def painting(concept, style):
+    """Mostly the concept's colour, with a band of the next whose width the style sets."""
+    image = Image.new("RGB", (64, 64), COLOURS[concept])
+    image.paste(COLOURS[concept + 1], (0, 0, 64, 4 + style))
+    image.save(encoded := io.BytesIO(), "PNG")
+    return encoded.getvalue()
+
+
+class Paintings(Source):
+    def __init__(self, words, styles, credit=None):
+        self.words, self.styles, self.credit = words, styles, credit or Credit()
+
+    def records(self, run):
+        for word, concepts in self.words.items():
+            for concept, style in product(concepts, self.styles):
+                origin = f"/private/folder/{concept}-{style}.png"
+                yield Record(word, origin, painting(concept, style), credit=self.credit)
+
+
+@cache
+def _built(folder):
+    path = folder / "gallery"
+    english = {word: [n] for n, word in enumerate(ENGLISH)}
+    with Index(path) as index:
+        index.ingest(Paintings(english, (0, 3, 6), CREDITS["en"]), "en", model="colour")
+        index.ingest(Paintings(ARABIC, (1, 4, 7), CREDITS["ar"]), "ar")
+        index.ingest(Paintings(JAPANESE, (2, 5)), "ja")
+    return path
+
+
+@pytest.fixture(scope="module")
+def opened_gallery(tmp_path_factory):
+    with Index(_built(tmp_path_factory.getbasetemp())) as index:
+        yield index
+
+
+@pytest.fixture
+def gallery(opened_gallery):
+    """Reviews and further languages are cleared after each test."""
+    yield opened_gallery
+    for review in opened_gallery.reviews():
+        opened_gallery.undo_review(review.id)
+    for each in opened_gallery.languages():
+        if each.lang not in ("en", "ar", "ja"):
+            opened_gallery.remove_language(each.lang)
+
+
+@contextmanager
+def serving(index, token=None, names=()):
+    """The real server on a free loopback port, in a thread."""
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever)
+    thread.start()
+    server = listening(index, Access("127.0.0.1", token, names), "127.0.0.1", 0)
+
+    def wait_for(step):
+        return asyncio.run_coroutine_threadsafe(step, loop).result()
+
+    try:
+        yield Client(wait_for(server.__aenter__()))
+    finally:
+        wait_for(server.__aexit__(None, None, None))
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
+class Client:
+    """It sends paths and headers exactly as given."""
+
+    def __init__(self, url):
+        self.url, self.host = url.rstrip("/"), url.split("/")[2]
+
+    def send(self, method, path, query=None, body=None, headers=None):
+        if isinstance(body, dict):
+            body, headers = json.dumps(body), {"Content-Type": "application/json"} | (headers or {})
+        connection = HTTPConnection(self.host, timeout=120)
+        try:
+            target = f"{path}?{urlencode(query)}" if query else path
+            connection.request(method, target, body, headers or {})
+            response = connection.getresponse()
+            response.body = response.read()
+        finally:
+            connection.close()
+        if response.headers.get_content_type() == "application/json":
+            response.json = json.loads(response.body)
+        return response
+
+    def get(self, name, query=None):
+        response = self.send("GET", f"/api/{name}", query)
+        assert response.status == 200, response.body
+        return response.json
+
+
+@contextmanager
+def held(index, verb):
+    """Calls of `verb` wait until the block ends. It is given an event that the first one sets."""
+    entered, released, real = threading.Event(), threading.Event(), getattr(index, verb)
+
+    def waiting(*arguments, **options):
+        options.get("progress", lambda *_: None)("Calibrating", 3, 64)
+        entered.set()
+        released.wait(120)
+        return real(*arguments, **options)
+
+    setattr(index, verb, waiting)
+    try:
+        yield entered
+    finally:
+        delattr(index, verb)
+        released.set()
