@@ -25,6 +25,8 @@ from index_config.schema import content_hash
 
 PLAIN_BATCH, REPEATS = 32, 3
 TWELVE_MEGAPIXELS = (4000, 3000)
+# The collector is set as the `engine` command sets it.
+LOADING = "import gc; gc.set_threshold(200_000); import {0}; {0}.{1}({2!r}); gc.freeze()"
 
 
 def embed_plainly(folder: Path, model_name: str, output: Path) -> None:
@@ -111,7 +113,7 @@ def compare_reverse(picture: Path, model: str, index: Path) -> None:
     print(f"\nA picture that the index has not seen, best of {REPEATS}")
     show("engine reverse", reverse)
     for module, function in (("engine.embed", "load_embedder"), ("open_clip", "create_model")):
-        alone = least(sys.executable, "-c", f"import {module}; {module}.{function}({model!r})")
+        alone = least(sys.executable, "-c", LOADING.format(module, function, model))
         show(function, alone)
         print(f"reverse takes {ratio(reverse, alone)} of that")
 
