@@ -12,7 +12,7 @@ from engine.embed.framing import Framing
 from index_config.errors import ModelError
 
 _LANE_BATCH = 8
-_USUAL_BATCH = 128
+_ACCELERATOR_BATCH = 128
 
 
 class NetworkEmbedder:
@@ -29,8 +29,8 @@ class NetworkEmbedder:
     ) -> None:
         self._model, self._framing, self._lanes, self._cores = model, framing, lanes, cores
         self.dimension, self.input_size, self.description = dimension, framing.side, description
-        # Several parts a lane, so that a lane that was held up is not waited for at length.
-        self.batch_size = max(_USUAL_BATCH, 2 * _LANE_BATCH * cores if lanes else 0)
+        # Two parts a lane, so that a lane that was held up is not waited for at length.
+        self.batch_size = 2 * _LANE_BATCH * cores if lanes else _ACCELERATOR_BATCH
 
     def prepare(self, image: Image.Image) -> Bytes:
         return self._framing.apply(image)

@@ -14,6 +14,8 @@ from engine.embed.int8 import kernels
 from engine.embed.int8.tiles import COLUMNS, GROUP
 from engine.embed.network_embedder import NetworkEmbedder
 
+# At this speed the pause between batches would tell, were they smaller.
+_LEAST_BATCH = 128
 _PLAIN_SETTINGS = {"image_size", "patch_size", "width", "layers", "head_width"}
 # Each linear layer of a block: the prefix of its weights, its LayerNorm, and its size in widths.
 _LAYERS = (
@@ -70,6 +72,7 @@ class Int8ClipEmbedder(NetworkEmbedder):
             self._load(file, lanes, vision["layers"])
         framing = files.framing(vision["image_size"])
         super().__init__(files.model, framing, len(self._projection), "cpu, int8", lanes, cores)
+        self.batch_size = max(self.batch_size, _LEAST_BATCH)
 
     def embed_text(self, texts: Sequence[str]) -> Floats | None:
         return self._files.embed_text(texts)
