@@ -116,7 +116,7 @@ def test_framing_is_open_clips(mode: str, size: tuple[int, int]) -> None:
 @pytest.mark.parametrize("mode", ["shortest", "squash"])
 @pytest.mark.parametrize(
     ("shape", "filtering"),
-    [((500, 701), "bicubic"), ((410, 903), "bilinear"), ((903, 410), "bicubic")],
+    [((500, 701), "bicubic"), ((410, 903), "bilinear")],
 )
 def test_large_pictures_are_framed_to_within_two_levels(mode, shape, filtering) -> None:
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8))
@@ -128,8 +128,15 @@ def test_large_pictures_are_framed_to_within_two_levels(mode, shape, filtering) 
         - 255 * transform(image).permute(1, 2, 0).numpy()
     )
     assert np.abs(errors).max() < 2.01
-    # Pillow may take a tall picture's two passes in the other order, and so round differently.
-    assert np.abs(errors).mean() < (0.25 if shape[0] > shape[1] else 0.05)
+    assert np.abs(errors).mean() < 0.05
+
+
+def test_a_tall_picture_is_narrowed_and_then_shortened() -> None:
+    # Some releases of Pillow would take the passes in the other order, and round differently.
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (896, 448, 3), np.uint8))
+    expected = np.asarray(image.resize((224, 896)).resize((224, 448)))[112:336]
+    framed = Framing(224, "shortest", Image.Resampling.BICUBIC).apply(image)
+    np.testing.assert_allclose(framed.astype(int), expected, atol=1)
 
 
 @pytest.mark.parametrize("size", [(65_535, 1), (1, 65_535)])
