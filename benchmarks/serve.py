@@ -27,18 +27,23 @@ ROUNDS, SECONDS_BETWEEN_SAMPLES = 3, 0.25
 Answers = dict[str, Any]
 
 
-def in_process(place: str, source: str, count: int) -> tuple[float, Answers]:
-    """Mean milliseconds a word, each at its best of a few rounds; and the answers."""
+def in_process(place: str, source: str, count: int) -> tuple[list[float], Answers]:
+    """Mean milliseconds a word at its best round, without and with evidence; and the answers."""
     with Index(place) as index:
         vocabulary = index.words(source)
         words = [vocabulary[at] for at in spread(len(vocabulary), count)]
+        # Both sides then read the stored calibration, and neither pays for fitting it.
+        index.translate(words[0], source)
+        index.close()
         answers = {word: fields_of(index.translate(word, source)) for word in words}
-        seconds = np.empty((ROUNDS, len(words)))
-        for turn, at in np.ndindex(seconds.shape):
+        seconds = np.empty((2, ROUNDS, len(words)))
+        for explained, turn, at in np.ndindex(seconds.shape):
             started = time.perf_counter()
-            index.translate(words[at], source)
-            seconds[turn, at] = time.perf_counter() - started
-    return 1000 * seconds.min(axis=0).mean(), answers
+            lookup = index.translate(words[at], source)
+            if explained:
+                index.explain(lookup)
+            seconds[explained, turn, at] = time.perf_counter() - started
+    return list(1000 * seconds.min(axis=1).mean(axis=1)), answers
 
 
 @contextmanager
@@ -118,11 +123,11 @@ def main() -> None:
     print(machine())
     direct, answers = in_process(place, source, arguments.queries)
     searches = " and ".join({answer["search"] for answer in answers.values()})
-    print(f"In process, by {searches}: {direct:.1f} ms", flush=True)
+    print(f"| Lookup by {searches} | In process, ms | Over HTTP, ms | Ratio |\n|---|---|---|---|")
     with serving(place) as (url, server):
-        for name, options in (("Over HTTP", {}), ("With evidence", {"explain": "true"})):
-            remote = asyncio.run(over_http(url, source, answers, **options))
-            print(f"{name}: {remote:.1f} ms, {remote / direct:.2f} times as long", flush=True)
+        for name, explain, own in zip(("alone", "with evidence"), "01", direct, strict=True):
+            remote = asyncio.run(over_http(url, source, answers, explain=explain))
+            print(f"| {name} | {own:.1f} | {remote:.1f} | {remote / own:.2f} |", flush=True)
         if arguments.seconds:
             load = under_load(url, server, source, answers, arguments.clients, arguments.seconds)
             asyncio.run(load)

@@ -4,6 +4,7 @@ import re
 
 from engine.results import Item, Picture
 
+_LOCAL = re.compile(r"[/\\]|[a-z]:[/\\]|file:", re.IGNORECASE)
 _WEB = re.compile(r"(https?://)(?:[^/?#]*@)?(.+)", re.IGNORECASE)
 
 
@@ -14,8 +15,8 @@ def credited(lang: str, word: str, content_hash: str, origin: str, item: Item | 
 
 def public_origin(origin: str) -> str:
     """An address without its password, or a file's name without its folders."""
-    if re.match(r"[/\\]|[a-z]:[/\\]|file:", origin, re.IGNORECASE):
-        return re.split(r"[/\\]", origin)[-1]
+    if _LOCAL.match(origin):
+        return origin.replace("\\", "/").rpartition("/")[2]
     return web_link(origin) or origin
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine import senses
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
+from engine.kernels.products import products
 from engine.results import (
     Entry,
     Evidence,
@@ -37,7 +38,7 @@ def entries(word: str, vocabulary: Vocabulary, concreteness_source: str) -> tupl
 def matches(source: Vocabulary, word: str, target: Vocabulary, other: str) -> tuple[Match, ...]:
     """Each image of `word` with its nearest image of `other`, closest first."""
     ours, theirs = _points(source, source.find(word)), _points(target, target.find(other))
-    return _closest_first(_matches(ours, _images(ours), theirs))
+    return _closest_first(_matches(ours.vectors.astype(np.float32), _images(ours), theirs))
 
 
 def explain(lookup: Lookup, source: Vocabulary, target: Vocabulary) -> Explanation:
@@ -46,13 +47,14 @@ def explain(lookup: Lookup, source: Vocabulary, target: Vocabulary) -> Explanati
         return Explanation((), tuple(Evidence(word, ()) for word in words))
     ours = _points(source, slots)
     images, pictured = _images(ours), points_by_word(target, words)
-    coherent, strays = senses.group(ours.vectors.astype(np.float32), source)
+    vectors = ours.vectors.astype(np.float32)
+    coherent, strays = senses.group(vectors, source)
     groups = [*coherent, strays] if len(strays) else coherent
 
     def evidence(word: str) -> Evidence:
         if word not in pictured:
             return Evidence(word, ())
-        found = _matches(ours, images, pictured[word])
+        found = _matches(vectors, images, pictured[word])
         return Evidence(word, tuple(_of_sense(found, rows) for rows in groups))
 
     return Explanation(
@@ -72,8 +74,8 @@ def points_by_word(vocabulary: Vocabulary, words: Iterable[str]) -> dict[str, Po
     }
 
 
-def _matches(ours: Points, images: Iterable[StoredImage], theirs: Points) -> list[Match]:
-    cosines = ours.vectors.astype(np.float32) @ theirs.vectors.astype(np.float32).T
+def _matches(vectors: Floats, images: Iterable[StoredImage], theirs: Points) -> list[Match]:
+    cosines = products(vectors, theirs.vectors.astype(np.float32))
     nearest = map(_images(theirs).__getitem__, cosines.argmax(axis=1).tolist())
     return list(map(Match, images, nearest, cosines.max(axis=1).clip(-1, 1).tolist()))
 

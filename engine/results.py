@@ -170,14 +170,17 @@ class Order(StrEnum):
 
 @dataclass(frozen=True)
 class ListedWord:
-    """`cover` is the content hash of its first image. `WordHealth` explains the counts."""
+    """`cover` is the content hash of its first image. `WordHealth` explains the counts.
+
+    `shared_images` takes a pass over every language, so it is given only in order of health.
+    """
 
     word: str
     concreteness: float
     cover: str
     images: int
     near_duplicates: int
-    shared_images: int
+    shared_images: int | None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Floats, Ints, spread
+from engine.kernels.products import products
 from engine.vocabulary import Vocabulary
 from index_config.words import word_hash
 
@@ -36,7 +37,7 @@ def group(vectors: Floats, language: Vocabulary) -> tuple[list[Ints], Ints]:
     if (background := _backgrounds.get(language)) is None:
         background = _backgrounds[language] = _background(language)
     units, sample = _about(vectors, background.centre), spread(len(vectors), MOST_CLUSTERED)
-    distances = squareform((1 - units[sample] @ units[sample].T).clip(min=0), checks=False)
+    distances = squareform((1 - products(units, units[sample], sample)).clip(min=0), checks=False)
     clusters = fcluster(linkage(distances, "average"), 1 - background.bar, "distance")
     sizes = np.bincount(clusters)
     kept = np.argsort(-sizes, kind="stable")[:MOST_SENSES]
@@ -46,7 +47,7 @@ def group(vectors: Floats, language: Vocabulary) -> tuple[list[Ints], Ints]:
         return [], np.arange(len(vectors))
 
     members = [sample[clusters == cluster] for cluster in kept]
-    likeness = units @ np.array([units[rows].mean(axis=0) for rows in members]).T
+    likeness = products(units, np.array([units[rows].mean(axis=0) for rows in members]))
     labels = np.where(likeness.max(axis=1) >= background.bar, likeness.argmax(axis=1), -1)
     for label, rows in enumerate(members):
         labels[rows] = label
@@ -69,7 +70,7 @@ def _background(language: Vocabulary) -> _Background:
     owners = np.repeat(np.arange(len(sets)), list(map(len, sets)))
     centre = vectors.mean(axis=0)
     units = _about(vectors, centre)
-    strangers = (units @ units.T)[owners[:, None] < owners]
+    strangers = products(units, units)[owners[:, None] < owners]
     return _Background(centre, float(np.quantile(strangers, STRANGER_QUANTILE)))
 
 

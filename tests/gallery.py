@@ -1,6 +1,7 @@
 """A small synthetic index of real image files, and a server for it.
 
-Each concept is a colour, so the colour model translates them all correctly.
+Each concept is a colour, so a colour histogram translates them all correctly. It has 64 bins here,
+since the colour model's 4,096 would make every ingest slow.
 """
 
 import asyncio
@@ -13,12 +14,15 @@ from http.client import HTTPConnection
 from itertools import product
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from cli.web.access import Access
 from cli.web.server import listening
 from engine import Index
+from engine.arrays import unit_rows
+from engine.embed.colour import ColourEmbedder
 from ingest import Record, Source
 from ingest.record import Credit
 
@@ -56,6 +60,11 @@ class Paintings(Source):
                 yield Record(word, origin, painting(concept, style), credit=self.credit)
 
 
+def _few_bins(self, pixels):
+    bins = ((image.reshape(-1, 3) // 64) @ (16, 4, 1) for image in pixels)
+    return unit_rows([np.bincount(each, minlength=64) for each in bins])
+
+
 @cache
 def _built(folder):
     path = folder / "gallery"
@@ -69,8 +78,11 @@ def _built(folder):
 
 @pytest.fixture(scope="module")
 def opened_gallery(tmp_path_factory):
-    with Index(_built(tmp_path_factory.getbasetemp())) as index:
-        yield index
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ColourEmbedder, "dimension", 64)
+        patch.setattr(ColourEmbedder, "embed", _few_bins)
+        with Index(_built(tmp_path_factory.getbasetemp())) as index:
+            yield index
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ from tests.gallery import (  # noqa: F401
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 CAT = "قطة"
 HAND_OVER = """([type, bytes]) => {

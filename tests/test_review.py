@@ -292,13 +292,20 @@ def test_the_picture_dictionary_is_self_contained_and_credited(reviewed, tmp_pat
     shown = {
         each.css_first("h3").text(): each.css_first("p").text() for each in page.css("article")
     }
-    assert shown == {word: other + " *" * (other != "bat") for word, other in PRINTED.items()}
+    assert shown == {word: other + "\xa0*" * (other != "bat") for word, other in PRINTED.items()}
     assert not page.css("script, link")
+    assert page.css_first("section").attributes["dir"] == "rtl"
     assert [each.attributes["src"][:15] for each in page.css("img")] == ["data:image/jpeg"] * 9
     (credit,) = page.css("footer li")
-    assert (
-        credit.text().split() == ["Synthetic", "Arabic", "art.", "CC", "BY", "4.0.", "https://example.org/art"]
-    )
+    assert credit.text().split() == [
+        "Synthetic",
+        "Arabic",
+        "art.",
+        "CC",
+        "BY",
+        "4.0.",
+        "https://example.org/art",
+    ]
     reviewed.publish(file, "en", "ja")
     assert not re.search("secret|/private|javascript|<b>", text + file.read_text())
 
@@ -306,7 +313,7 @@ def test_the_picture_dictionary_is_self_contained_and_credited(reviewed, tmp_pat
 def test_lift_holds_each_word_with_the_picture_of_its_sense(reviewed, tmp_path):
     reviewed.publish(file := tmp_path / "d.lift", "ar")
     root = ElementTree.parse(file).getroot()
-    entries = {each.findtext("lexical-unit/form[@lang='ar']/text"): each for each in root[1:]}
+    entries = {each.findtext("lexical-unit/form[@lang='ar']/text"): each for each in root}
     glosses = {
         word: each.findtext("sense/gloss[@lang='en']/text") for word, each in entries.items()
     }

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from cli.output import warn
 from index_config import errors
 
-_SEE_LOG = "The terminal that runs `engine serve` has the cause."
+_SEE_LOG = "The server's terminal has the cause."
 # The first that fits. One with a message has paths or addresses in its own.
 _KINDS: tuple[tuple[type[Exception], int, str, str | None], ...] = (
     (errors.UnknownWordError, 404, "unknown_word", None),

@@ -18,8 +18,6 @@ def write(book: Book, path: Path) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<lift version="0.13" producer="Pictolex">\n')
-        # The header is optional, but not to every reader.
-        file.write("<header><ranges/><fields/></header>\n")
         file.writelines(f"{tostring(_entry(book, each), 'unicode')}\n" for each in book.articles)
         file.write("</lift>\n")
         for name, jpeg in pictures.items():

@@ -4,7 +4,7 @@ from base64 import b64encode
 from importlib import resources
 from itertools import groupby
 from pathlib import Path
-from unicodedata import normalize
+from unicodedata import bidirectional, normalize
 
 from jinja2 import Environment, StrictUndefined
 
@@ -30,6 +30,7 @@ def write(book: Book, path: Path) -> None:
     if len(articles) < WORDS_A_SECTION * len(sections):
         sections = [("", articles)]
     credits = dict.fromkeys(each.picture.credit for each in articles if each.picture)
+    leftwards = sum(bidirectional(each.word[0]) in ("R", "AL") for each in articles)
     entries = [entry for each in articles for entry in each.entries]
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -42,6 +43,7 @@ def write(book: Book, path: Path) -> None:
     page = environment.from_string(source).generate(
         book=book,
         sections=sections,
+        direction="rtl" if 2 * leftwards > len(articles) else "ltr",
         guesses=sum(not entry.accepted for entry in entries),
         accepted=sum(entry.accepted for entry in entries),
         numbers={credit: number for number, credit in enumerate(credits, start=1)},

@@ -54,15 +54,19 @@ class Browsing(Lookups):
         if offset < 0:
             raise InputError(f"The offset must be at least 0, not {offset}.")
         vocabulary = self._snapshots.language(lang)
-        health = catalogue(vocabulary).health(self._snapshots.languages())
-        words = catalogue(vocabulary).ordered(choose(Order, order), health, containing)
+        own, pack, order = catalogue(vocabulary), vocabulary.pack, choose(Order, order)
+        health = own.health(self._snapshots.languages()) if order == Order.HEALTH else {}
+        words = own.ordered(order, health, containing)
         shown = words[offset : offset + k]
         points = evidence.points_by_word(vocabulary, shown)
         listed = (
             ListedWord(
+                word=word,
                 concreteness=float(points[word].concreteness[0]),
                 cover=points[word].hashes[0].tobytes().hex(),
-                **vars(health[word]),
+                images=len(points[word]),
+                near_duplicates=int(pack.near_duplicates[pack.slots[word]]),
+                shared_images=health[word].shared_images if health else None,
             )
             for word in shown
         )

@@ -11,36 +11,8 @@ import zipfile
 from importlib import resources
 from pathlib import PurePosixPath
 
-from ingest.record import Credit
-
 ENGLISH_STYLES = ("noto", "openmoji", "noto-v1")
 OTHER_STYLES = ("twemoji", "fluent3d", "emojione")
-CREDITS = {
-    "noto": Credit(
-        "https://github.com/googlefonts/noto-emoji",
-        "OFL 1.1 and Apache 2.0",
-        "Noto Color Emoji by Google Inc. and Arjen Nienhuis",
-    ),
-    "openmoji": Credit("https://openmoji.org/", "CC BY-SA 4.0", "OpenMoji"),
-    "noto-v1": Credit(
-        "https://github.com/googlefonts/noto-emoji", "Apache 2.0", "Noto Emoji 1 by Google Inc."
-    ),
-    "twemoji": Credit(
-        "https://github.com/jdecked/twemoji",
-        "CC BY 4.0",
-        "Twemoji by Twitter, Inc and other contributors",
-    ),
-    "fluent3d": Credit(
-        "https://github.com/microsoft/fluentui-emoji",
-        "MIT",
-        "Fluent Emoji by Microsoft Corporation",
-    ),
-    "emojione": Credit(
-        "https://www.emojione.com",
-        "CC BY 4.0",
-        "EmojiOne 2 by Ranks.com and the Emojitwo community",
-    ),
-}
 
 SAMPLE_SIZE = 200
 # Cat, dog, house, red apple and bicycle: examples can rely on these being indexed.
@@ -95,11 +67,6 @@ class DemoPack:
             raise KeyError(f"The demo pack has no concept {concept!r}.")
         if language not in self.languages:
             raise KeyError(f"The demo pack has no language {language!r}.")
-
-
-def credit(origin: str) -> Credit:
-    """Who drew the picture with this origin label, and under what licence."""
-    return CREDITS[origin.removeprefix("demo:").partition("/")[0]]
 
 
 def _sampling_order(concept: str) -> tuple[bool, bytes]:

@@ -3,10 +3,38 @@
 from collections.abc import Iterator, Sequence
 
 from engine.files.dictionary import Dictionary
-from ingest.demo.pack import DemoPack, credit
+from ingest.demo.pack import DemoPack
 from ingest.pipeline import Source
-from ingest.record import Record
+from ingest.record import Credit, Record
 from ingest.run import Run
+
+# By art style. ingest/demo/CREDITS.md has them in full.
+CREDITS = {
+    "noto": Credit(
+        "https://github.com/googlefonts/noto-emoji",
+        "OFL 1.1 and Apache 2.0",
+        "Noto Color Emoji by Google Inc. and Arjen Nienhuis",
+    ),
+    "openmoji": Credit("https://openmoji.org/", "CC BY-SA 4.0", "OpenMoji"),
+    "noto-v1": Credit(
+        "https://github.com/googlefonts/noto-emoji", "Apache 2.0", "Noto Emoji 1 by Google Inc."
+    ),
+    "twemoji": Credit(
+        "https://github.com/jdecked/twemoji",
+        "CC BY 4.0",
+        "Twemoji by Twitter, Inc and other contributors",
+    ),
+    "fluent3d": Credit(
+        "https://github.com/microsoft/fluentui-emoji",
+        "MIT",
+        "Fluent Emoji by Microsoft Corporation",
+    ),
+    "emojione": Credit(
+        "https://www.emojione.com",
+        "CC BY 4.0",
+        "EmojiOne 2 by Ranks.com and the Emojitwo community",
+    ),
+}
 
 
 class Demo(Source):
@@ -22,7 +50,8 @@ class Demo(Source):
     def records(self, run: Run) -> Iterator[Record]:
         for concept, name in self._names.items():
             for origin, data in self._pack.pictures(concept, self._language):
-                yield Record(name, origin, data, credit=credit(origin))
+                style = origin.removeprefix("demo:").partition("/")[0]
+                yield Record(name, origin, data, credit=CREDITS[style])
 
     def dictionary(self, target: str) -> Dictionary:
         pairs = ((name, self._pack.name(concept, target)) for concept, name in self._names.items())

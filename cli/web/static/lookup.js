@@ -89,6 +89,8 @@ export function mount(main, leaving) {
     const firstNew = document.activeElement.matches(".more") ? Number(asked.k) : -1;
     const settings = Object.entries(DEFAULTS).map(([name, usual]) => [name, given[name] ?? usual]);
     asked = { word, ...pairOf(given), ...Object.fromEntries(settings) };
+    // The address must name both languages, so that it gives others the same result.
+    if (word) history.replaceState(null, "", address("/", { ...parameters, from: asked.from, to: asked.to }));
     best = null;
     pair.set(asked);
     Object.assign(box.input, { value: word ?? "", lang: asked.from, placeholder: `A word in ${languageName(asked.from)}` });
