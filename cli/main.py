@@ -12,14 +12,19 @@ from cli.commands import (
     demo,
     evaluate,
     export,
+    imagenet,
     info,
     ingest,
     lexicon,
     remove,
     rerank,
     reverse,
+    review,
+    serve,
     status,
     translate,
+    vocabulary,
+    wordnet,
 )
 from cli.output import say, warn
 from index_config.errors import PictolexError
@@ -38,6 +43,11 @@ app.command("eval")(evaluate.evaluate)
 app.command("lexicon")(lexicon.lexicon)
 app.command("info")(info.info)
 app.command("status")(status.status)
+app.command("serve")(serve.serve)
+app.command("vocabulary")(vocabulary.vocabulary)
+ingest.app.command("imagenet")(imagenet.imagenet)
+app.add_typer(review.app, name="review")
+app.add_typer(wordnet.app, name="wordnet")
 app.add_typer(ingest.app, name="ingest")
 app.add_typer(concreteness.app, name="concreteness")
 app.add_typer(rerank.app, name="rerank")
