@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from cli.commands import (
+    check,
     concreteness,
+    copy,
     demo,
     evaluate,
     export,
@@ -26,6 +28,7 @@ from cli.commands import (
     vocabulary,
     wordnet,
 )
+from cli.interrupt import bound_interruption
 from cli.output import say, warn
 from index_config.errors import PictolexError
 
@@ -42,6 +45,8 @@ app.command("reverse")(reverse.reverse)
 app.command("eval")(evaluate.evaluate)
 app.command("lexicon")(lexicon.lexicon)
 app.command("info")(info.info)
+app.command("check")(check.check)
+app.command("copy")(copy.copy)
 app.command("status")(status.status)
 app.command("serve")(serve.serve)
 app.command("vocabulary")(vocabulary.vocabulary)
@@ -77,6 +82,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Numba's start-up makes many objects and little garbage.
     gc.set_threshold(200_000)
+    bound_interruption()
     try:
         app(prog_name="engine")
     except PictolexError as error:

@@ -15,8 +15,8 @@ IndexPlace = Annotated[
     str | None,
     typer.Option(
         "--index",
-        metavar="PATH",
-        help=f"The index's folder. Default: ${INDEX_VARIABLE}, or ./{DEFAULT_INDEX}.",
+        metavar="PATH|URL",
+        help=f"A folder or a Qdrant URL. Default: ${INDEX_VARIABLE}, or ./{DEFAULT_INDEX}.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Write JSON Lines to stdout.")]

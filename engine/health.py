@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Ints, PointIds, offsets_of
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
 from engine.results import LanguageInfo, WordHealth
 from engine.vocabulary import Vocabulary
 
@@ -21,7 +21,7 @@ class Health:
         images = np.sort(np.concatenate([np.empty(0, np.uint64), *own]))
         self._shared = images[1:][images[1:] == images[:-1]]
 
-    def language(self, pack: Pack) -> LanguageInfo:
+    def language(self, pack: Catalogue) -> LanguageInfo:
         return LanguageInfo(
             words=int(pack.live.sum()),
             images=pack.images,
@@ -30,7 +30,7 @@ class Health:
             shared_images=int(self._shared_counts(pack)[pack.live].sum()),
         )
 
-    def words(self, pack: Pack) -> list[WordHealth]:
+    def words(self, pack: Catalogue) -> list[WordHealth]:
         columns = [
             each.tolist() for each in (pack.sizes, pack.near_duplicates, self._shared_counts(pack))
         ]
@@ -39,10 +39,10 @@ class Health:
             for word, slot in sorted(pack.slots.items())
         ]
 
-    def _shared_counts(self, pack: Pack) -> Ints:
+    def _shared_counts(self, pack: Catalogue) -> Ints:
         return np.diff(offsets_of(np.isin(_images(pack), self._shared))[offsets_of(pack.sizes)])
 
 
-def _images(pack: Pack) -> PointIds:
+def _images(pack: Catalogue) -> PointIds:
     """Half of each row's content hash, which is plenty to count by."""
     return np.concatenate([segment.hashes.view(np.uint64)[:, 0] for segment in pack.segments])

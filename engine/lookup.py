@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.embed import Embedder
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
 from engine.results import Lookup, PictureWord, ReverseLookup, Translation
 from engine.search.options import Method, Search
 from engine.search.ranker import Contest, Ranker
@@ -61,7 +61,7 @@ def translate(
 
 
 def _translations(
-    pack: Pack, contest: Contest, images: Floats, method: Method, k: int
+    pack: Catalogue, contest: Contest, images: Floats, method: Method, k: int
 ) -> tuple[Translation, ...]:
     ranked = ranking(contest, k)
     pictured = np.array([each.slot for each in ranked if each.slot < len(pack.words)], np.int64)

@@ -343,6 +343,7 @@ class CombinationTraining:
 
 class Status(StrEnum):
     STORED = "stored"
+    PENDING = "pending"
     DUPLICATE = "duplicate"
     WRONG_LANGUAGE = "wrong language"
     OVER_LIMIT = "over limit"

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
 from index_config.errors import UnknownWordError
 from index_config.words import caseless, folded, spelling, unmarked
 
@@ -27,7 +27,7 @@ class Asked:
 
 
 class Vocabulary:
-    def __init__(self, language: str, pack: Pack) -> None:
+    def __init__(self, language: str, pack: Catalogue) -> None:
         self.language, self.pack = language, pack
 
     def find(self, word: str) -> list[int]:

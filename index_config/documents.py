@@ -8,14 +8,19 @@ from index_config.layout import write_atomically
 MANIFEST = "pictolex.json"
 PROMPTS = "prompts.npy"
 CONCRETENESS_MODEL = "concreteness.npz"
+MODELS = "models"
 
 
 def codebook_name(size: int) -> str:
-    return f"models/codebook.{size}.npy"
+    return f"{MODELS}/codebook.{size}.npy"
 
 
 def pair_model_name(method: str, source: str, target: str) -> str:
-    return f"models/{method}.{source}.{target}.npz"
+    return f"{MODELS}/{method}.{source}.{target}.npz"
+
+
+def calibration_name(source: str, target: str) -> str:
+    return f"languages/{target}/calibration-{source}.npz"
 
 
 class Documents(Protocol):
@@ -31,6 +36,8 @@ class Documents(Protocol):
     def version(self, name: str) -> str | None:
         """Something that changes whenever it does, and is quick to get."""
 
+    def names(self) -> list[str]: ...
+
 
 class FolderDocuments:
     def __init__(self, root: Path) -> None:
@@ -43,7 +50,8 @@ class FolderDocuments:
             return None
 
     def write(self, name: str, data: bytes) -> None:
-        (self._root / name).parent.mkdir(exist_ok=True)
+        if name.startswith(f"{MODELS}/"):
+            (self._root / MODELS).mkdir(exist_ok=True)
         write_atomically(self._root / name, data)
 
     def create(self, name: str, data: bytes) -> bytes:
@@ -58,3 +66,7 @@ class FolderDocuments:
         except (FileNotFoundError, NotADirectoryError):
             return None
         return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
+
+    def names(self) -> list[str]:
+        models = [f"{MODELS}/{file.name}" for file in self._root.glob(f"{MODELS}/[!.]*")]
+        return sorted(filter(self.version, [MANIFEST, PROMPTS, CONCRETENESS_MODEL, *models]))

@@ -1,4 +1,4 @@
-"""Where each part of an embedded index lives. docs/index-format.md describes the contents."""
+"""Where each part of an index, or of a server's cache, lives. See docs/index-format.md."""
 
 import os
 import secrets
@@ -20,22 +20,16 @@ class LanguageLayout:
         self.sentences = root / "sentences.sqlite"
         self.journal = root / "journal.jsonl"
 
-    def calibration(self, source: str) -> Path:
-        """Statistics for translating from `source` into this language."""
-        return self.root / f"calibration-{source}.npz"
-
 
 class Layout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.manifest = root / "pictolex.json"
-        self.prompts = root / "prompts.npy"
-        self.concreteness_model = root / "concreteness.npz"
-        self.models = root / "models"
         self.pictures = root / "pictures.sqlite"
         self.items = root / "items.sqlite"
         self.records = root / "records.sqlite"
         self.write_lock = root / "pictolex.lock"
+        self.lock_holder = root / ".pictolex.holder"
         self.languages = root / "languages"
         self.trash = root / "trash"
 

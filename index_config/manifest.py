@@ -1,11 +1,10 @@
-"""The file that makes a folder an index, and says how to read it."""
+"""The file that makes a place an index, and says how to read it."""
 
 import json
 from dataclasses import asdict, dataclass
 
-from index_config.documents import Documents, codebook_name
+from index_config.documents import MANIFEST, Documents, codebook_name
 from index_config.errors import IndexFormatError, MissingIndexError, ModelError
-from index_config.layout import Layout, write_atomically
 from index_config.models import sift_codewords
 from index_config.schema import content_hash
 
@@ -19,6 +18,9 @@ class Manifest:
     concreteness: str
     format_version: int = FORMAT_VERSION
 
+    def to_bytes(self) -> bytes:
+        return json.dumps(asdict(self), indent=2).encode()
+
     def check_model(self, model: str) -> None:
         if model != self.model:
             raise ModelError(
@@ -27,26 +29,22 @@ class Manifest:
             )
 
 
-def read_manifest(layout: Layout) -> Manifest:
+def read_manifest(documents: Documents, place: str) -> Manifest:
+    if (stored := documents.read(MANIFEST)) is None:
+        raise MissingIndexError(
+            f"There is no index at {place}. Build one with `engine ingest` or `engine demo`, or "
+            "name another with --index."
+        )
     try:
-        fields = json.loads(layout.manifest.read_bytes())
+        fields = json.loads(stored)
         if fields["format_version"] > FORMAT_VERSION:
             raise IndexFormatError(
-                f"The index at {layout.root} has format {fields['format_version']}, and this "
-                f"release reads up to {FORMAT_VERSION}. Upgrade Pictolex."
+                f"The index at {place} has format {fields['format_version']}, and this release "
+                f"reads up to {FORMAT_VERSION}. Upgrade Pictolex."
             )
         return Manifest(**fields)
-    except (FileNotFoundError, NotADirectoryError):
-        raise MissingIndexError(
-            f"There is no index at {layout.root}. Build one with `engine ingest` or "
-            "`engine demo`, or name another with --index."
-        ) from None
     except (ValueError, KeyError, TypeError):
-        raise IndexFormatError(f"{layout.manifest} is not a Pictolex manifest.") from None
-
-
-def write_manifest(layout: Layout, manifest: Manifest) -> None:
-    write_atomically(layout.manifest, json.dumps(asdict(manifest), indent=2).encode())
+        raise IndexFormatError(f"{place}/{MANIFEST} is not a Pictolex manifest.") from None
 
 
 def vector_space(manifest: Manifest, documents: Documents) -> str:

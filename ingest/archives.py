@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self, cast
 
+from index_config.place import is_url
 from index_config.schema import file_origin
 from index_config.words import storable
 from ingest.run import Run
@@ -41,10 +42,6 @@ class Member:
         if self.size > most_bytes:
             return None
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content.read()
-
-
-def is_url(place: str) -> bool:
-    return re.match(r"https?://", place, re.IGNORECASE) is not None
 
 
 def is_system_file(name: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from index_config.errors import InputError
+from index_config.shard import Shard
 
 
 class Service(StrEnum):
@@ -24,8 +25,10 @@ class Options:
     timeout: float = 30
     allow_private: bool = False
     contact: str = ""
+    shard: str = "1/1"
 
     def __post_init__(self) -> None:
+        Shard.parse(self.shard)
         for name in ("max_images", "concurrency", "per_host", "timeout"):
             if (value := getattr(self, name)) is not None and not value > 0:
                 raise InputError(f"--{name.replace('_', '-')} must be above 0, not {value}.")

@@ -10,6 +10,7 @@ from engine.results import Status
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.models import DEFAULT_MODEL, resolve_model
+from index_config.shard import Shard
 from index_config.words import spelling, storable, word_fault
 from ingest.embedding import Embedding
 from ingest.intake import Intake
@@ -37,7 +38,7 @@ class Source(ABC):
 
     def survey(self, run: Run, model: str) -> int | None:
         """Count the records, if that is cheap, and raise any fault in the source as a whole."""
-        return sum(1 for _ in self.records(run))
+        return sum(record.word in run.shard for record in self.records(run))
 
     def feed(self, writer: Writer, language: str, model: str | None) -> IngestSummary:
         started, options = time.perf_counter(), self.options
@@ -53,13 +54,13 @@ class Source(ABC):
                 writer.manifest.check_model(model)
             total = self.survey(run, model)
 
-            records = stack.enter_context(closing(_named(self.records(run))))
+            records = stack.enter_context(closing(_named(self.records(run), run.shard)))
             if options.retry_failed:
                 records, total = _failed_before(records, run), None
             embedding, storing = Embedding(writer, intake, model), Storing(run, model, stack)
             outcomes = storing.checked(embedding.run(schedule.outcomes(records)))
             storing.store(tally.counting(outcomes, total, writer.progress))
-        if not tally.records and not tally.unread and not options.retry_failed:
+        if not (tally.records or tally.unread or options.retry_failed or run.shard.of > 1):
             raise InputError(f"{self} holds nothing to ingest.")
         judged = tally.records - tally.verdicts[None]
         return IngestSummary(
@@ -81,11 +82,13 @@ class Source(ABC):
         )
 
 
-def _named(records: Iterable[Record]) -> Generator[Record]:
-    """Records with the spelling and rank to store, or the reason that the word will not do."""
+def _named(records: Iterable[Record], shard: Shard) -> Generator[Record]:
+    """The shard's records, with the spelling and rank to store, or why the word will not do."""
     seen: Counter[str] = Counter()
     for record in records:
         word, content = spelling(record.word), record.content
+        if word not in shard and not (isinstance(content, Unusable) and content.incomplete):
+            continue
         if fault := word_fault(word):
             word, content = (
                 storable(word),

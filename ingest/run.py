@@ -3,6 +3,7 @@
 import threading
 
 from engine.write.writer import Writer
+from index_config.shard import Shard
 from ingest.options import Options
 from ingest.web.fetcher import Fetcher
 
@@ -10,6 +11,7 @@ from ingest.web.fetcher import Fetcher
 class Run:
     def __init__(self, writer: Writer, language: str, options: Options) -> None:
         self.writer, self.language, self.options = writer, language, options
+        self.shard = Shard.parse(options.shard)
         self._fetcher: Fetcher | None = None
         self._lock = threading.Lock()
 

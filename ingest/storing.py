@@ -58,10 +58,12 @@ class Storing:
         if not images:
             writer.items.record(language, items)
             return
-        self._changes = self._changes or self._stack.enter_context(writer.language(language))
+        self._changes = self._changes or self._stack.enter_context(
+            writer.language(language, self._run.shard)
+        )
         points = _points(images)
         new = self._changes.missing(points)
-        # Statuses go first. If the points do not follow, the next run adds them.
+        # Statuses go first, and read as pending until their points are published.
         writer.items.record(
             language, items + [_item(*pair, fresh) for pair, fresh in zip(images, new, strict=True)]
         )

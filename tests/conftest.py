@@ -1,10 +1,12 @@
 import os
+import secrets
 
 import numpy as np
 import pytest
 from hypothesis import settings
 
 from engine import Index
+from index_config.place import ServerPlace
 from tests.server import Server
 from tests.support import add, clustered_words
 
@@ -39,8 +41,37 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture
-def server(monkeypatch):
+def direct(monkeypatch, tmp_path):
+    """No proxy comes between a test and its loopback servers, and no cache outlives it."""
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("PICTOLEX_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def server(direct):
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def stand_in(direct):
+    from tests.qdrant_stand_in import StandIn
+
+    with StandIn() as running:
+        yield running
+
+
+@pytest.fixture
+def server_url(request, direct):
+    """A new index's URL: on the real server at QDRANT_URL, or else on the stand-in."""
+    from engine.store.server.connection import Connection
+
+    if not (real := os.environ.get("QDRANT_URL")):
+        yield f"{request.getfixturevalue('stand_in').url}/test"
+        return
+    place = ServerPlace.parse(f"{real.rstrip('/')}/test-{secrets.token_hex(8)}")
+    yield str(place)
+    for code in (None, "en", "fr", "id"):
+        name = place.collection(code)
+        Connection(place).call(lambda client, name=name: client.delete_collection(name))

@@ -6,13 +6,14 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
-from ingest import Vectors
+from ingest import Options, Vectors
 
 ROOT = Path(__file__).parent.parent
 ENGINE = [sys.executable, "-m", "cli"]
@@ -46,9 +47,10 @@ def write_vectors(path, words):
     return path
 
 
-def add(index, lang, words):
-    file = index._layout.root.parent / "batch.parquet"
-    return index.ingest(Vectors(write_vectors(file, words)), lang, model="synthetic")
+def add(index, lang, words, **options):
+    with TemporaryDirectory() as scratch:
+        file = write_vectors(Path(scratch, "batch.parquet"), words)
+        return index.ingest(Vectors(file, Options(**options)), lang, model="synthetic")
 
 
 def clustered_words(prefix, sizes, dimension, seed, meanings_seed=0):

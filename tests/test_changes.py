@@ -1,8 +1,11 @@
 """The index under ingests, removals, interruptions and other processes."""
 
 import json
+import os
+import re
 import shutil
 import signal
+import socket
 import subprocess
 import time
 
@@ -10,10 +13,7 @@ import numpy as np
 import pytest
 
 from engine import Index, UnknownWordError
-from engine.progress import silent
-from engine.write.writer import writing
 from index_config.errors import IndexBusyError, IndexFormatError, InputError, UnknownLanguageError
-from index_config.layout import Layout
 from ingest import Vectors
 from tests import oracle
 from tests.support import ENGINE, ENVIRONMENT, add, clustered_words, run, run_json, write_vectors
@@ -85,7 +85,7 @@ def test_a_lost_pack_is_rebuilt_from_qdrant(index, english, tmp_path, damage):
 
 def test_a_lost_collection_stops_writes_and_leaves_the_pack(index, english, tmp_path):
     shutil.rmtree(tmp_path / "index/languages/en/qdrant")
-    with pytest.raises(IndexFormatError, match="export its vectors"):
+    with pytest.raises(IndexFormatError, match="engine check"):
         add(index, "en", {"en0": QUERY["id0"]})
     assert index.export_vectors("en", tmp_path / "saved.parquet") == 200
 
@@ -148,7 +148,8 @@ def test_a_reader_gives_way_to_a_writer_and_sees_its_words(index, english, tmp_p
 
 
 def test_there_is_one_writer_at_a_time(index, english, tmp_path):
-    with writing(Layout(tmp_path / "index"), silent), pytest.raises(IndexBusyError):
+    holder = f"Process {os.getpid()} on {re.escape(socket.gethostname())}, started 2"
+    with Index(index.place)._writing(), pytest.raises(IndexBusyError, match=holder):
         index.remove_language("en")
     assert_holds(index, english)
 

@@ -62,7 +62,7 @@ def test_the_filter_reaches_qdrant(corpus, monkeypatch):
     assert (
         pack.concreteness.min()
         < 4.5
-        <= pack.concreteness[pack.slots_of_points(replies[0].ids)].min()
+        <= pack.concreteness[pack.slots_of(replies[0])].min()
     )
 
 

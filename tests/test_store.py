@@ -1,4 +1,4 @@
-"""One contract for every implementation of `Collection`."""
+"""One contract for every implementation of `Collection`. QDRANT_URL names a real server."""
 
 import numpy as np
 import pytest
@@ -7,9 +7,12 @@ from engine.arrays import unit_rows
 from engine.store.base import Points, texts
 from engine.store.edge import EdgeCollection, create_collection
 from engine.store.owner import OwnedCollection
+from engine.store.server.collection import ServerCollection
+from engine.store.server.connection import Connection
 from index_config.errors import IndexBusyError, StoreError
+from index_config.place import ServerPlace
 
-DIMENSION = 1024  # So that 2,500 points take several pages.
+DIMENSION = 1024  # So that 1,300 points take several pages.
 WORDS = ["cat", "null", 'a "b"\tc', "قطة", "../x"]
 
 
@@ -19,9 +22,18 @@ def open_edge(path, dimension):
     return EdgeCollection(path, dimension)
 
 
-@pytest.fixture(params=[open_edge, OwnedCollection])
+@pytest.fixture(params=[open_edge, OwnedCollection, ServerCollection])
 def opener(request, tmp_path):
-    return lambda: request.param(tmp_path / "qdrant", DIMENSION)
+    if request.param is not ServerCollection:
+        return lambda: request.param(tmp_path / "qdrant", DIMENSION)
+    place = ServerPlace.parse(request.getfixturevalue("server_url"))
+
+    def opened():
+        collection = ServerCollection(Connection(place), "en", DIMENSION)
+        collection.ensure()
+        return collection
+
+    return opened
 
 
 def some_points(count):
@@ -44,7 +56,7 @@ def assert_same(found, expected):
 
 
 def test_points_come_back_bit_for_bit_after_reopening(opener):
-    points, collection = some_points(2500), opener()
+    points, collection = some_points(1300), opener()
     collection.upsert(points)
     collection.upsert(points[:10])
     collection.close()
@@ -79,8 +91,9 @@ def test_search_follows_the_filter_deletions_and_new_payloads(opener):
     collection.close()
 
 
-def test_a_second_opener_is_told_that_it_is_busy(opener, tmp_path):
-    collection = opener()
+@pytest.mark.parametrize("first", [open_edge, OwnedCollection])
+def test_a_second_opener_is_told_that_it_is_busy(first, tmp_path):
+    collection = first(tmp_path / "qdrant", DIMENSION)
     collection.words()
     with pytest.raises(IndexBusyError):
         EdgeCollection(tmp_path / "qdrant", DIMENSION)

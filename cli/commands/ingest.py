@@ -41,6 +41,9 @@ AllowPrivate = Annotated[
     bool,
     typer.Option("--allow-private", help="Let redirects and search results reach private hosts."),
 ]
+Shard = Annotated[
+    str, typer.Option(metavar="K/N", help="Take only the Kth of N shares of the words.")
+]
 Contact = Annotated[
     str,
     typer.Option(envvar="PICTOLEX_CONTACT", help="Your e-mail address or URL, for the User-Agent."),
@@ -54,12 +57,13 @@ def folder(
     model: options.Model = None,
     max_images: MaxImages = None,
     retry_failed: RetryFailed = False,
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
     """A folder with a subfolder of images for each word."""
     _run(
-        ingest.Folder(folder, Options(max_images, retry_failed=retry_failed)),
+        ingest.Folder(folder, Options(max_images, retry_failed=retry_failed, shard=shard)),
         lang,
         model,
         place,
@@ -83,6 +87,7 @@ def table(
     timeout: Timeout = Options.timeout,
     allow_private: AllowPrivate = False,
     contact: Contact = "",
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -96,6 +101,7 @@ def table(
         timeout,
         allow_private,
         contact,
+        shard,
     )
     _run(ingest.Table(file, encoding, chosen), lang, model, place, as_json)
 
@@ -119,6 +125,7 @@ def search(
     timeout: Timeout = Options.timeout,
     allow_private: AllowPrivate = False,
     contact: Contact = "",
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -132,6 +139,7 @@ def search(
         timeout,
         allow_private,
         contact,
+        shard,
     )
     source = ingest.Search(read_word_list(file, encoding), provider, endpoint, chosen)
     if not contact and not endpoint:
@@ -163,6 +171,7 @@ def mmid(
         float, typer.Option(metavar="SECONDS", help="How long a download may stall.")
     ] = 60,
     allow_private: AllowPrivate = False,
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
@@ -174,7 +183,12 @@ def mmid(
             pair[column] for pair in read_dictionary(words, swap=swap, encoding=encoding).pairs
         }
     chosen = Options(
-        max_images, language_filter, retry_failed, timeout=timeout, allow_private=allow_private
+        max_images,
+        language_filter,
+        retry_failed,
+        timeout=timeout,
+        allow_private=allow_private,
+        shard=shard,
     )
     _run(ingest.Mmid(*archives, words=wanted, options=chosen), lang, model, place, as_json)
 
@@ -189,11 +203,12 @@ def vectors(
             metavar="NAME", help="The model that made them: any label. Exports name theirs."
         ),
     ] = None,
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Image vectors that were computed elsewhere."""
-    _run(ingest.Vectors(file), lang, model, place, as_json)
+    _run(ingest.Vectors(file, Options(shard=shard)), lang, model, place, as_json)
 
 
 def _run(

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
+from engine.store.base import hex_list
 from index_config.layout import replacing
 from index_config.schema import (
     CONCRETENESS,
@@ -19,7 +20,7 @@ from index_config.schema import (
 )
 
 
-def export_vectors(pack: Pack, model: str, path: Path) -> int:
+def export_vectors(pack: Catalogue, model: str, path: Path) -> int:
     """Write one row for each (word, image), and return how many."""
     types = {
         WORD: pa.string(),
@@ -39,7 +40,7 @@ def export_vectors(pack: Pack, model: str, path: Path) -> int:
             columns = [
                 points.words,
                 pa.FixedSizeListArray.from_arrays(values, pack.dimension),
-                [row.tobytes().hex() for row in points.hashes],
+                hex_list(points.hashes),
                 points.ranks,
                 points.origins,
                 points.concreteness,

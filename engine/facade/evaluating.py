@@ -13,7 +13,6 @@ from engine.facade.core import Core, File
 from engine.files.dictionary import Dictionary
 from engine.progress import Progress, silent
 from engine.search.options import Method, choose
-from engine.store.pictures import Pictures
 from engine.store.sentences import Sentences
 from index_config.words import folded
 
@@ -50,7 +49,7 @@ class Evaluating(Core):
         """As `eval`, for each language's dictionary and each method, with breakdowns and means."""
         study = Study(
             self._rankers,
-            self._snapshots.language(target),
+            self._snapshots.packed(target, progress),
             [choose(Method, method) for method in dict.fromkeys(methods)],
             EvaluationProtocol(**protocol),
             {choose(Breakdown, kind) for kind in by},
@@ -63,11 +62,10 @@ class Evaluating(Core):
         """Write a report as one page, with plots of `metric` and this index's pictures."""
         from engine.export.html import write_html
 
-        with closing(Pictures(self._layout.pictures)) as pictures:
-            write_html(report, Path(path), choose(Metric, metric), self._snapshots, pictures)
+        write_html(report, Path(path), choose(Metric, metric), self._snapshots, self._pictures)
 
     def page_sentences(self, lang: str) -> Iterator[tuple[str, str]]:
         """Sentences kept from `page_text`, each with the word it contains: for `majority_tags`."""
         code = self._snapshots.language(lang).language
-        with closing(Sentences(self._layout.language(code).sentences)) as sentences:
+        with closing(Sentences(self._home.layout.language(code).sentences)) as sentences:
             yield from sentences.passages()

@@ -1,8 +1,7 @@
 """The verbs that fill, inspect, copy and empty an index."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -16,9 +15,12 @@ from engine.results import (
     Status,
 )
 from engine.search.options import choose
-from engine.store.items import Items
 from engine.write import removal
-from engine.write.writer import Writer, writing
+from engine.write.checking import Check, check
+from engine.write.copying import Copied, copy
+from engine.write.statuses import with_pending
+from engine.write.writer import Writer
+from index_config.errors import InputError
 from index_config.manifest import vector_space
 from index_config.words import spelling, storable
 
@@ -42,20 +44,39 @@ class Keeping(Core):
     ) -> Summary:
         """Add a source's images to a language. `model` defaults to the index's own."""
         code = self._snapshots.code(lang)
-        with writing(self._layout, progress, self._embedder) as writer:
+        with self._writing(progress) as writer:
+            removal.finish_interrupted(writer)
             return source.feed(writer, code, model)
+
+    def copy(self, destination: File, *, progress: Progress = silent) -> tuple[Copied, ...]:
+        """Add everything to the index in a folder or at a URL, making it if need be."""
+        languages = self._snapshots.languages()
+        if not os.fspath(destination).strip():
+            raise InputError("Name the folder or the URL to copy to.")
+        with Core(destination) as other:
+            if os.path.realpath(other.place) == os.path.realpath(self.place):
+                raise InputError(f"{self.place} cannot be copied to itself.")
+            with other._writing(progress) as writer:
+                removal.finish_interrupted(writer)
+                return copy(self._home, languages, writer)
+
+    def check(self, *, progress: Progress = silent) -> Check:
+        """Verify Qdrant, packs and side data against each other, and repair what is derived."""
+        self._manifest()
+        with self._writing(progress) as writer:
+            return check(writer)
 
     def info(self) -> IndexInfo:
         manifest, languages = self._manifest(), self._snapshots.languages()
         health = Health(languages)
         return IndexInfo(
-            path=str(self._layout.root),
+            path=self.place,
             format_version=manifest.format_version,
             model=manifest.model,
             dimension=manifest.dimension,
             concreteness_source=manifest.concreteness,
             languages={each.language: health.language(each.pack) for each in languages},
-            unfinished=tuple(self._layout.unfinished_languages()),
+            unfinished=tuple(filter(self._home.is_unfinished, self._home.language_codes())),
         )
 
     def items(
@@ -63,9 +84,11 @@ class Keeping(Core):
     ) -> Iterator[Item]:
         """What became of each item that was ingested into a language, in the order first seen."""
         self._manifest()
-        chosen = status and choose(Status, status).value, word and storable(spelling(word))
-        with closing(Items(self._layout.items)) as items:
-            yield from items.each(self._snapshots.code(lang), *chosen)
+        code, wanted = self._snapshots.code(lang), status and choose(Status, status)
+        items = self._items.each(code, word and storable(spelling(word)))
+        for item in with_pending(items, self._home.catalogue(code)):
+            if not wanted or item.status == wanted:
+                yield item
 
     def export_vectors(self, lang: str, path: File) -> int:
         """Write a language's vectors as Parquet, and return how many there were."""
@@ -78,20 +101,38 @@ class Keeping(Core):
         self, image: File, lang: str | None = None, word: str | None = None
     ) -> tuple[Removal, ...]:
         """Remove an image, given by file, origin or content hash, from one word or from all."""
-        with self._changing() as writer:
-            languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
-            return removal.remove_image(writer, languages, os.fspath(image), word)
+        snapshots, name = self._snapshots, os.fspath(image)
+
+        def plan() -> list[removal.Plan]:
+            languages = [snapshots.language(lang)] if lang else snapshots.languages()
+            return removal.plan_image(languages, name, word)
+
+        return self._remove(("image", name, lang, word), plan)
 
     def remove_pictures(self, lang: str, pairs: Iterable[tuple[str, str]]) -> Removal:
         """Remove (word, content hash) pairs. Any that are not indexed are passed over."""
-        with self._changing() as writer:
-            return removal.remove_pictures(writer, self._snapshots.language(lang), pairs)
+        chosen = sorted(pairs)
+        return self._remove(
+            ("pictures", lang, chosen),
+            lambda: removal.plan_pictures(self._snapshots.language(lang), chosen),
+        )[0]
 
     def remove_words(self, words: Iterable[str], lang: str) -> Removal:
         """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
-        with self._changing() as writer:
-            return removal.remove_words(writer, self._snapshots.language(lang), words)
+        chosen = [words] if isinstance(words, str) else list(words)
+        return self._remove(
+            ("words", lang, chosen),
+            lambda: removal.plan_words(self._snapshots.language(lang), chosen),
+        )[0]
 
     def remove_language(self, lang: str) -> Removal:
-        with self._changing() as writer:
-            return removal.remove_language(writer, self._snapshots.language(lang))
+        return self._remove(
+            ("language", lang), lambda: removal.plan_language(self._snapshots.language(lang))
+        )[0]
+
+    def _remove(
+        self, request: Sequence[object], plan: Callable[[], Sequence[removal.Plan]]
+    ) -> tuple[Removal, ...]:
+        self._manifest()
+        with self._writing() as writer:
+            return removal.remove(writer, request, plan)

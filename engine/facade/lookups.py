@@ -1,7 +1,6 @@
 """The verbs that translate words and pictures."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from functools import partial
 
 from engine import lookup
@@ -11,8 +10,7 @@ from engine.results import (
     Lookup,
     ReverseLookup,
 )
-from engine.search.options import Method, Search, check_limits, choose
-from engine.store.pictures import Pictures
+from engine.search.options import IMAGE_METHODS, Method, Search, check_limits, choose
 from index_config.errors import UnknownWordError
 
 
@@ -56,9 +54,12 @@ class Lookups(Core):
     ) -> Iterator[Lookup | UnknownWordError]:
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
         check_limits(k, min_concreteness)
-        foreign, native = map(self._snapshots.language, (source, target))
-        searcher = self._snapshots.searcher(native, min_concreteness)
         method, search = choose(Method, method), choose(Search, search)
+        language = self._snapshots.language
+        if search == Search.SCAN or method not in IMAGE_METHODS:
+            language = partial(self._snapshots.packed, progress=progress)
+        foreign, native = language(source), language(target)
+        searcher = self._snapshots.searcher(native, min_concreteness)
         ranker = self._rankers.ranker(method, foreign, searcher, search, progress)
         rated_by = self._manifest().concreteness
         return lookup.translate(words, foreign, native, ranker, method, k, rated_by)
@@ -76,12 +77,11 @@ class Lookups(Core):
         check_limits(k, min_concreteness)
         languages = [self._snapshots.language(lang)] if lang else self._snapshots.languages()
         searchers = [self._snapshots.searcher(each, min_concreteness) for each in languages]
-        with closing(Pictures(self._layout.pictures)) as pictures:
-            model = self._manifest().model
-            embedder, is_loaded = partial(self._embedder, model), model in self._embedders
-            return lookup.reverse(
-                image, pictures, embedder, is_loaded, searchers, choose(Search, search), k
-            )
+        model = self._manifest().model
+        embedder, is_loaded = partial(self._embedder, model), model in self._embedders
+        return lookup.reverse(
+            image, self._pictures, embedder, is_loaded, searchers, choose(Search, search), k
+        )
 
     def methods(self, source: str, target: str = "en") -> list[str]:
         """Those that are ready for this pair of languages."""

@@ -22,6 +22,7 @@ QUERY_LENGTH, QUERY_PEAK = 128, 64
 class Panel:
     """Queries laid out for the tile. Query `i` is images `bounds[i]` to `bounds[i + 1]`."""
 
+    images: Floats
     cells: NDArray[np.int32]
     weights: Floats
     bounds: Ints
@@ -29,14 +30,16 @@ class Panel:
 
 def float_panel(images: Floats, bounds: Ints) -> Panel:
     cells = np.ascontiguousarray(images, np.float32).view(np.int32)
-    return _panel(cells, np.zeros(len(images), np.int32), np.ones(len(images), np.float32), bounds)
+    header, scales = np.zeros(len(images), np.int32), np.ones(len(images), np.float32)
+    return _panel(images, cells, header, scales, bounds)
 
 
 def byte_panel(images: Floats, bounds: Ints) -> Panel:
     """Quantise each image on its own scale. The width must be a multiple of four."""
     steps = quantisation_steps(images, QUERY_LENGTH, QUERY_PEAK)
     codes = np.rint(images / steps[:, None]).astype(np.int8, order="C")
-    return _panel(codes.view(np.int32), -ROW_ZERO * codes.sum(1, dtype=np.int32), steps, bounds)
+    header = -ROW_ZERO * codes.sum(1, dtype=np.int32)
+    return _panel(images, codes.view(np.int32), header, steps, bounds)
 
 
 def quantisation_steps(rows: Floats, length: int, peak: int) -> Floats:
@@ -68,7 +71,7 @@ def coded_avgmax(codes: Bytes, starts: Ints, stops: Ints, panel: Panel) -> Float
 
 
 def _panel(
-    cells: NDArray[np.int32], header: NDArray[np.int32], scales: Floats, bounds: Ints
+    rows: Floats, cells: NDArray[np.int32], header: NDArray[np.int32], scales: Floats, bounds: Ints
 ) -> Panel:
     images, depth = cells.shape
     groups = -(-images // GROUP_IMAGES)
@@ -81,7 +84,7 @@ def _panel(
     )
     aligned[:] = padded.reshape(groups, GROUP_IMAGES, -1).transpose(0, 2, 1)
     sizes = np.diff(bounds)
-    return Panel(aligned, (scales / np.repeat(sizes, sizes)).astype(np.float32), bounds)
+    return Panel(rows, aligned, (scales / np.repeat(sizes, sizes)).astype(np.float32), bounds)
 
 
 def _run(

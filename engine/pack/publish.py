@@ -4,6 +4,7 @@ import json
 import secrets
 import shutil
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,11 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask, offsets_of, spread
 from engine.kernels.avgmax import byte_panel, coded_avgmax, encode_rows, row_step
 from engine.pack.basis import Basis
+from engine.pack.catalogue import CHUNK_VALUES
 from engine.pack.columns import ColumnWriter
 from engine.pack.fill import PROBES, Fill
-from engine.pack.pack import CHUNK_VALUES, CURRENT, Pack
+from engine.pack.listing import summarise
+from engine.pack.pack import CURRENT, Pack, open_pack
 from engine.pack.projection import Projection, Tier
 from engine.store.base import Points
 from index_config.layout import write_atomically
@@ -22,7 +25,6 @@ from index_config.layout import write_atomically
 # geometrically: there are few segments, and a row is rewritten only a few times.
 SIZE_RATIO = 2
 SLOPE_SAMPLE_WORDS = 1000
-NEAR_DUPLICATE_COSINE, IMAGES_COMPARED = 0.98, 2000
 
 
 def publish(
@@ -32,6 +34,27 @@ def publish(
 
     Returns False, and publishes nothing, if no word would remain.
     """
+    tidy(folder)
+    try:
+        return _publish(folder, old, changed, fresh)
+    finally:
+        tidy(folder)
+
+
+def tidy(folder: Path) -> None:
+    """Delete what the published generation does not use: older ones, and any that was cut short."""
+    pack = open_pack(folder)
+    used = {CURRENT, *pack.parts} if pack else set()
+    for entry in folder.glob("*"):
+        if entry.name not in used:
+            # Readers' maps outlive the files. Where they pin them instead, a later write cleans up.
+            with suppress(OSError):
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+
+
+def _publish(
+    folder: Path, old: Pack | None, changed: Collection[str], fresh: Iterable[Points]
+) -> bool:
     generation = old.generation + 1 if old else 1
     # The token keeps a rebuilt pack from being mistaken for one that a reader holds.
     stamp = f"{generation:06}-{secrets.token_hex(4)}"
@@ -63,10 +86,6 @@ def publish(
         "masked": masked,
     }
     write_atomically(folder / CURRENT, json.dumps(listing).encode())
-    for entry in folder.iterdir():
-        if entry.is_dir() and entry.name not in {basis.name, *names}:
-            # Readers' maps outlive the files. Where they pin them instead, a later write cleans up.
-            shutil.rmtree(entry, ignore_errors=True)
     return True
 
 
@@ -80,29 +99,10 @@ def _segments_to_keep(pack: Pack, live: Mask, new_rows: int) -> int:
 
 
 def _append(segment: ColumnWriter, points: Points) -> int:
-    firsts = points.word_starts()
-    words = np.split(points.vectors.astype(np.float32), firsts[1:])
-    # Doubles add float16 values exactly, so equal sets of images get equal means.
-    means = [word.mean(axis=0, dtype=np.float64) for word in words]
-    segment.append(
-        sizes=np.diff(firsts, append=len(points)),
-        concreteness=points.concreteness[firsts],
-        near_duplicates=np.array(list(map(_near_duplicates, words)), np.int64),
-        means=np.array(means, np.float32),
-        vectors=points.vectors,
-        ids=points.ids,
-        hashes=points.hashes,
-        ranks=points.ranks,
-    )
-    segment.append_texts("words", points.words[firsts])
+    segment.append(**summarise(points), vectors=points.vectors, ids=points.ids, ranks=points.ranks)
+    segment.append_texts("words", points.words[points.word_starts()])
     segment.append_texts("origins", points.origins)
     return len(points)
-
-
-def _near_duplicates(images: Floats) -> int:
-    """How many of a word's images nearly repeat a better-ranked one."""
-    first = images[:IMAGES_COMPARED]
-    return int((np.triu(first @ first.T, 1) >= NEAR_DUPLICATE_COSINE).any(axis=0).sum())
 
 
 def _compress(segment: ColumnWriter, basis: Basis | None) -> Basis:

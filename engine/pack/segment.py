@@ -5,28 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Bytes, Doubles, Floats, Halves, Ints, PointIds, offsets_of, ranges
+from engine.arrays import Bytes, Floats, Halves, Ints, PointIds, ranges
 from engine.pack.columns import read_columns
+from engine.pack.listing import Listing
 from engine.pack.projection import Tier
 from engine.store.base import Points, texts
 
 
-class Segment:
+class Segment(Listing):
     def __init__(self, folder: Path) -> None:
         self.name = folder.name
         self._columns = columns = read_columns(folder)
+        super().__init__(columns)
         # One entry a word.
-        self.sizes: Ints = columns["sizes"]
-        self.concreteness: Doubles = columns["concreteness"]
-        self.near_duplicates: Ints = columns["near_duplicates"]
-        self.means: Floats = columns["means"]
         self.centroids: Floats = columns["centroids"]
         self.priors: Floats = columns["priors"]
-        self.offsets = offsets_of(self.sizes)
         # One entry an image, in word order.
         self.vectors: Halves = columns["vectors"]
         self.codes: dict[Tier, Bytes] = {tier: columns[f"{tier}_codes"] for tier in Tier}
-        self.hashes: Bytes = columns["hashes"]
         self.steps = {tier: np.float32(columns[f"{tier}_step"][0]) for tier in Tier}
         # One entry an image, in id order.
         self.sorted_ids: PointIds = columns["sorted_ids"]

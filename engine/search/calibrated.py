@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.kernels.products import products
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
 from engine.pack.projection import Tier
 from engine.search.scoring import Query
 
@@ -54,7 +54,7 @@ class CalibratedQuery(Query):
     # The centroid term is known without hits, so fewer are needed.
     hits_per_image = 40
 
-    def __init__(self, pack: Pack, calibration: Calibration, images: Floats) -> None:
+    def __init__(self, pack: Catalogue, calibration: Calibration, images: Floats) -> None:
         self._fitted = calibration
         centred = images - calibration.source_centre
         applied, lengths = calibration.whitening.apply(centred)
@@ -72,7 +72,7 @@ class CalibratedQuery(Query):
         return self._fitted.temperature
 
     def exact(self, slots: Ints) -> Floats:
-        return super().exact(slots) + self._other_terms(self.likeness(slots), slots)
+        return super().exact(slots) + self.other_terms(self.likeness(slots), slots)
 
     @classmethod
     def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
@@ -85,20 +85,20 @@ class CalibratedQuery(Query):
             queries, super().estimates(queries, slots, tier), found[::2], found[1::2], strict=True
         )
         return [
-            coded + dropped + query._other_terms(likeness, slots)
+            coded + dropped + query.other_terms(likeness, slots)
             for query, coded, likeness, dropped in terms
         ]
 
     def _dropped(self, tier: Tier) -> Floats:
-        axes = self.pack.basis.projection.axes[tier]
+        axes = self.compressed.basis.projection.axes[tier]
         kept: Floats = np.einsum("i,ij->j", self.projected[tier].mean(axis=0), axes)
         return self.centre - kept
 
     def guesses(self, filled: Floats) -> Floats:
-        shared = self.pack.basis.projection.shared(self.centre[None])
-        return filled + self._other_terms(self.rough_likeness + shared, np.arange(len(filled)))
+        shared = self.compressed.basis.projection.shared(self.centre[None])
+        return filled + self.other_terms(self.rough_likeness + shared, np.arange(len(filled)))
 
-    def _other_terms(self, likeness: Floats, slots: Ints) -> Floats:
+    def other_terms(self, likeness: Floats, slots: Ints) -> Floats:
         central = (likeness - self._at_centre) / self._fitted.centroid_lengths[slots]
         terms: Floats = (
             self._centroid_weight * central - self._fitted.penalties[slots] - self._at_centre

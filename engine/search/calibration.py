@@ -1,26 +1,30 @@
-"""Fitting a language pair's calibration with no dictionary, and keeping it until it is stale."""
+"""Fitting a language pair's calibration with no dictionary."""
 
-import zipfile
-from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from engine.arrays import Floats, Ints, offsets_of, spread
-from engine.pack.pack import Pack
+from engine.pack.catalogue import Catalogue
+from engine.pack.pack import Pack, open_pack
 from engine.pack.projection import principal_components, sample_size
+from engine.pack.publish import publish
+from engine.pack.remote import RemoteCatalogue
 from engine.progress import Progress
 from engine.search.calibrated import TINY, CalibratedQuery, Calibration, Whitening
+from engine.search.kept import Kept
 from engine.search.options import Method, Search
 from engine.search.scoring import TEMPERATURE_SHARE, MaxMaxQuery, Query, Scoring
 from engine.search.searcher import Searcher
-from index_config.errors import InputError
-from index_config.layout import replacing
+from engine.vocabulary import Vocabulary
+from index_config.errors import StoreError
 
 # Raise this when the recipe changes, so that stored statistics go stale.
-RECIPE = 1
+RECIPE = 2
+FETCHED_IMAGES_PER_WORD = 8
 WHITENED_AXES, SHRINKAGE = 256, 0.5
 # A handful of words is no language: their centre is drawn to the target's, as if by this many more.
 CENTRE_PRIOR_WORDS = 10
@@ -32,35 +36,64 @@ FEWEST_VOTERS, MOST_VOTERS, MOST_IMAGE_PAIRS = 64, 10_000, 2e10
 
 
 def scoring_for(
-    method: Method, source: Pack, searcher: Searcher, file: Path | None, progress: Progress
+    method: Method, source: Catalogue, searcher: Searcher, kept: Kept, progress: Progress
 ) -> Scoring:
     if method == Method.CALIBRATED:
-        return partial(
-            CalibratedQuery, searcher.pack, calibration_for(source, searcher, file, progress)
-        )
+        calibration = calibration_for(source, searcher, kept, progress)
+        return partial(CalibratedQuery, searcher.pack, calibration)
     return partial(MaxMaxQuery if method == Method.MAXMAX else Query, searcher.pack)
 
 
 def calibration_for(
-    source: Pack, searcher: Searcher, file: Path | None, progress: Progress
+    source: Catalogue, searcher: Searcher, kept: Kept, progress: Progress
 ) -> Calibration:
-    """The statistics in `file` if they came from these generations, or else new ones."""
-    stamp = f"{RECIPE} {source.stamp} {searcher.pack.stamp}"
-    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        if file:
-            with np.load(file) as stored:
-                if stored["stamp"] == stamp:
-                    return Calibration(*(stored[field.name][()] for field in fields(Calibration)))
-    calibration = _fit(source, searcher, progress)
-    # It is only a cache, so an index that cannot be written to still answers.
-    with suppress(OSError, InputError):
-        if file:
-            with replacing(file) as scratch, scratch.open("wb") as opened:
-                np.savez(opened, stamp=stamp, **asdict(calibration))
+    """The kept statistics if they came from these words and images, or else new ones."""
+    target = searcher.pack
+    stamps = [f"{RECIPE} {source.content} {target.content}"]
+    if any(map(_is_too_large_to_fetch, (source, target))):
+        stamps.append(f"{stamps[0]} sampled")
+    if calibration := kept.read(target, *stamps):
+        return calibration
+    if isinstance(target, Pack):
+        calibration = _fit(source, searcher, progress)
+    else:
+        calibration = _fit_to_samples(source, searcher, progress)
+    kept.write(target, stamps[-1], calibration)
     return calibration
 
 
-def _fit(source: Pack, searcher: Searcher, progress: Progress) -> Calibration:
+def _fit_to_samples(source: Catalogue, searcher: Searcher, progress: Progress) -> Calibration:
+    """For a client with no packs. Hubs cannot be found in a sample of the target."""
+    target = searcher.pack
+    progress("Calibrating", 0, None)
+    with TemporaryDirectory(prefix="pictolex-", ignore_cleanup_errors=True) as scratch:
+        foreign, native = (
+            _fetched(side, Path(scratch, name)) for name, side in (("a", source), ("b", target))
+        )
+        fitted = _fit(foreign, replace(searcher, target=Vocabulary("", native)), progress)
+    penalties = np.zeros(len(target.live), np.float32)
+    if not _is_too_large_to_fetch(target):
+        penalties[[target.slots[word] for word in native.words]] = fitted.penalties
+    lengths = _centroid_lengths(target, fitted.whitening, fitted.target_centre, fitted.image_length)
+    return replace(fitted, centroid_lengths=lengths, penalties=penalties)
+
+
+def _is_too_large_to_fetch(side: Catalogue) -> bool:
+    return isinstance(side, RemoteCatalogue) and side.images > 2 * sample_size(side.dimension)
+
+
+def _fetched(side: Catalogue, folder: Path) -> Pack:
+    points = side.points(side.candidates())
+    if isinstance(side, RemoteCatalogue) and _is_too_large_to_fetch(side):
+        words = side.shuffled[: sample_size(side.dimension) // FETCHED_IMAGES_PER_WORD]
+        points = side.thinned(np.sort(words), FETCHED_IMAGES_PER_WORD)
+    publish(folder, None, (), points)
+    if (pack := open_pack(folder)) is None:
+        raise StoreError("The server has lost a language's images: run `engine check`.")
+    return pack
+
+
+def _fit(source: Catalogue, searcher: Searcher, progress: Progress) -> Calibration:
     progress("Calibrating", 0, None)
     target = searcher.pack
     sources, targets = source.shuffled, target.shuffled
@@ -90,7 +123,7 @@ def _fit(source: Pack, searcher: Searcher, progress: Progress) -> Calibration:
     return replace(calibration, temperature=temperature, penalties=penalties)
 
 
-def _whiten(source: Pack, sources: Ints, target: Pack, targets: Ints) -> Calibration:
+def _whiten(source: Catalogue, sources: Ints, target: Catalogue, targets: Ints) -> Calibration:
     rows = _sample_images(target, targets)
     target_centre = rows.mean(axis=0)
     rows -= target_centre
@@ -107,12 +140,7 @@ def _whiten(source: Pack, sources: Ints, target: Pack, targets: Ints) -> Calibra
     source_centre = (
         trust * _sample_images(source, sources).mean(axis=0) + (1 - trust) * target_centre
     )
-    lengths = [
-        whitening.apply(segment.means[start : start + 4096] - target_centre)[1]
-        for segment in target.segments
-        for start in range(0, len(segment.means), 4096)
-    ]
-    centroid_lengths = np.concatenate(lengths).clip(min=SHORTEST_CENTROID * image_length)
+    centroid_lengths = _centroid_lengths(target, whitening, target_centre, image_length)
     no_penalties = np.zeros_like(centroid_lengths)
     return Calibration(
         source_centre,
@@ -125,7 +153,18 @@ def _whiten(source: Pack, sources: Ints, target: Pack, targets: Ints) -> Calibra
     )
 
 
-def _sample_images(pack: Pack, slots: Ints) -> Floats:
+def _centroid_lengths(
+    target: Catalogue, whitening: Whitening, centre: Floats, image_length: float
+) -> Floats:
+    lengths = [
+        whitening.apply(segment.means[start : start + 4096] - centre)[1]
+        for segment in target.segments
+        for start in range(0, len(segment.means), 4096)
+    ]
+    return np.concatenate(lengths).clip(min=SHORTEST_CENTROID * image_length)
+
+
+def _sample_images(pack: Catalogue, slots: Ints) -> Floats:
     offsets = offsets_of(pack.sizes[slots])
     rows = spread(int(offsets[-1]), 2 * sample_size(pack.dimension))
     cuts = np.searchsorted(rows, offsets)
@@ -136,5 +175,5 @@ def _sample_images(pack: Pack, slots: Ints) -> Floats:
     return np.concatenate(chosen, dtype=np.float32)
 
 
-def _images(pack: Pack, slot: int) -> Floats:
+def _images(pack: Catalogue, slot: int) -> Floats:
     return pack.vectors(slot).astype(np.float32)

@@ -26,10 +26,10 @@ OFFSET_SAMPLE_WORDS = 48
 
 def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
     """For each candidate, a guess at its score from Qdrant's hits and the fill."""
-    pack = query.pack
+    pack = query.compressed
     slope = np.float32(pack.basis.fill.slope)
     rough = slope * query.rough_likeness + pack.priors
-    images, slots, scores = map(np.concatenate, zip(*_hits(pack, nearest, query), strict=True))
+    images, slots, scores = all_hits(nearest, query)
     if query.greatest:
         # A word with a hit is known to be better than any that the fill guesses at.
         rough += scores.min(initial=0) - rough.max()
@@ -41,8 +41,13 @@ def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
     return query.guesses(rough)[candidates]
 
 
-def _hits(pack: Pack, nearest: Nearest, query: Query) -> Iterator[tuple[Ints, Ints, Floats]]:
+def all_hits(nearest: Nearest, query: Query) -> tuple[Ints, Ints, Floats]:
     """The probe, the word's slot and the product of each hit. A probe's hits come best first."""
+    images, slots, scores = map(np.concatenate, zip(*_hits(nearest, query), strict=True))
+    return images, slots, scores
+
+
+def _hits(nearest: Nearest, query: Query) -> Iterator[tuple[Ints, Ints, Floats]]:
     probes = query.probes
     # Qdrant quantises a query on the scale of the stored vectors, which are unit.
     lengths = np.sqrt(np.einsum("ij,ij->i", probes, probes)).clip(min=1e-12)
@@ -51,7 +56,7 @@ def _hits(pack: Pack, nearest: Nearest, query: Query) -> Iterator[tuple[Ints, In
     while len(pending):
         hits = nearest(probes[pending] / lengths[pending, None], limit)
         crowded = _crowded(hits, limit) & (limit * WIDENING <= WIDEST)
-        counts, slots = np.diff(hits.offsets), pack.slots_of_points(hits.ids)
+        counts, slots = np.diff(hits.offsets), query.pack.slots_of(hits)
         kept = np.repeat(~crowded, counts) & (slots >= 0)
         images = np.repeat(pending, counts)[kept]
         yield images, slots[kept], hits.scores[kept] * lengths[images]

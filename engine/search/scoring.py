@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, offsets_of
 from engine.kernels.avgmax import Panel, byte_panel, float_panel
-from engine.kernels.products import products
+from engine.pack.catalogue import Catalogue
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 
@@ -25,10 +25,16 @@ class Query:
     greatest = False
     hits_per_image = 88
 
-    def __init__(self, pack: Pack, images: Floats, probes: Floats | None = None) -> None:
+    def __init__(self, pack: Catalogue, images: Floats, probes: Floats | None = None) -> None:
         self.pack, self.images = pack, images
         self.probes = images if probes is None else probes
         self.centre: Floats = self.probes.mean(axis=0)
+
+    @property
+    def compressed(self) -> Pack:
+        """Estimates need a pack, where exact scores do not."""
+        assert isinstance(self.pack, Pack)
+        return self.pack
 
     @property
     def words(self) -> Sequence[str]:
@@ -41,7 +47,7 @@ class Query:
 
     @cached_property
     def projected(self) -> dict[Tier, Floats]:
-        return {tier: self.pack.basis.projection.queries(self.probes, tier) for tier in Tier}
+        return {tier: self.compressed.basis.projection.queries(self.probes, tier) for tier in Tier}
 
     @cached_property
     def panel(self) -> Panel:
@@ -50,7 +56,7 @@ class Query:
     @cached_property
     def rough_likeness(self) -> Floats:
         """As `likeness`, for every slot, from the compressed centroids and less a constant."""
-        return products(self.pack.centroids, self.projected[Tier.FINE].mean(axis=0)[None])[:, 0]
+        return self.pack.rough_products(self.centre)
 
     @property
     def temperature(self) -> float:
@@ -59,6 +65,10 @@ class Query:
     def likeness(self, slots: Ints) -> Floats:
         """The mean product over all pairs of a probe and one of the word's images."""
         return self.pack.mean_products(self.centre[None], slots)[:, 0]
+
+    def other_terms(self, likeness: Floats, slots: Ints) -> Floats:
+        """What a method adds to the probes' AvgMax."""
+        return np.zeros(len(slots), np.float32)
 
     def exact(self, slots: Ints) -> Floats:
         scores: Floats = self.pack.exact(self.panel, slots).max(axis=1)
@@ -69,7 +79,9 @@ class Query:
         """Each query's scores up to a constant, from one pass over the compressed rows."""
         projected = np.concatenate([query.projected[tier] for query in queries])
         bounds = offsets_of([len(query.probes) for query in queries])
-        return list(queries[0].pack.estimate(byte_panel(projected, bounds), slots, tier).T.copy())
+        return list(
+            queries[0].compressed.estimate(byte_panel(projected, bounds), slots, tier).T.copy()
+        )
 
     def fine_estimates(self, slots: Ints) -> Floats:
         return self.estimates([self], slots, Tier.FINE)[0]
@@ -93,8 +105,8 @@ class MaxMaxQuery(Query):
         return [query._estimate(slots, tier) for query in queries]
 
     def _estimate(self, slots: Ints, tier: Tier) -> Floats:
-        each = self.pack.estimate(byte_panel(self.projected[tier], self.bounds), slots, tier)
-        greatest: Floats = (each + self.pack.basis.projection.shared(self.probes)).max(axis=1)
+        each = self.compressed.estimate(byte_panel(self.projected[tier], self.bounds), slots, tier)
+        greatest: Floats = (each + self.compressed.basis.projection.shared(self.probes)).max(axis=1)
         return greatest
 
 

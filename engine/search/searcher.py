@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.pack.catalogue import Catalogue
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 from engine.search.neighbours import promise
 from engine.search.options import Search
+from engine.search.remote import shortlist
 from engine.search.rescore import Rescorer
 from engine.search.scoring import Query
-from engine.store.base import Hits
-from engine.store.lease import Lease
+from engine.store.base import Hits, Searchable
 from engine.vocabulary import Vocabulary
 from index_config.errors import IndexBusyError
 
@@ -37,19 +38,27 @@ class Searcher:
     """Searches `candidates` of one language. They all meet `min_concreteness`, if it is given."""
 
     target: Vocabulary
-    lease: Lease
+    collection: Searchable
     candidates: Ints
     min_concreteness: float | None = None
     exhaustive: bool = False
 
     @property
-    def pack(self) -> Pack:
+    def pack(self) -> Catalogue:
         return self.target.pack
 
     def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
         """One for each query, good for its best `k` at least."""
         if self.exhaustive:
-            yield from map(self._exhaustively, queries)
+            for query in queries:
+                yield self._scored(
+                    query, Search.SCAN, self.candidates, query.exact(self.candidates)
+                )
+            return
+        if not isinstance(self.pack, Pack):
+            for query in queries:
+                scored = shortlist(self._nearest, query, self.candidates, k)
+                yield self._scored(query, Search.NEIGHBOURS, *scored)
             return
         batch: list[Query] = []
         for query in queries:
@@ -67,12 +76,11 @@ class Searcher:
         if batch:
             yield from self._estimate(batch, self.candidates, Search.SCAN, k)
 
-    def _exhaustively(self, query: Query) -> Proposal:
+    def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Proposal:
         """A proposal that estimates nothing."""
-        scores = np.empty(len(self.pack.live), np.float32)
-        scores[self.candidates] = query.exact(self.candidates)
-        rescorer = Rescorer(self.candidates, scores[self.candidates], scores.take, len(scores))
-        return Proposal(query, Search.SCAN, rescorer)
+        by_slot = np.empty(len(self.pack.live), np.float32)
+        by_slot[slots] = scores
+        return Proposal(query, search, Rescorer(slots, scores, by_slot.take, len(slots)))
 
     def _neighbours(self, query: Query, k: int) -> Proposal:
         candidates = self.candidates
@@ -88,13 +96,13 @@ class Searcher:
         return next(self._estimate([query], candidates, Search.NEIGHBOURS, k))
 
     def _nearest(self, vectors: Floats, limit: int) -> Hits:
-        return self.lease.search(vectors, limit, self.min_concreteness)
+        return self.collection.search(vectors, limit, self.min_concreteness)
 
     def _estimate(
         self, queries: Sequence[Query], slots: Ints, search: Search, k: int
     ) -> Iterator[Proposal]:
         """Each query's tiers depend on it alone, so batching cannot change an answer."""
-        width = len(self.pack.basis.projection.axes[Tier.FINE])
+        width = len(queries[0].compressed.basis.projection.axes[Tier.FINE])
         cheap = {query: self._free(FREE_BYTE_PRODUCTS, query, width) for query in queries}
         estimates: dict[Query, Floats] = {}
         if small := [query for query in queries if cheap[query] >= len(slots)]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from struct import Struct
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Doubles, Floats, Halves, Ints, Mask, PointIds, offsets_of
+from index_config.schema import CONCRETENESS, CONTENT_HASH, HASH_BYTES, ORIGIN, RANK, WORD
 
 Texts = NDArray[np.object_]
 
@@ -18,7 +20,12 @@ def texts(values: Sequence[str]) -> Texts:
 
 
 def hash_list(hashes: Bytes) -> list[bytes]:
-    return [row.tobytes() for row in hashes]
+    rows: list[bytes] = np.ascontiguousarray(hashes).view(f"V{HASH_BYTES}")[:, 0].tolist()
+    return rows
+
+
+def hex_list(hashes: Bytes) -> list[str]:
+    return list(map(bytes.hex, hash_list(hashes)))
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,35 @@ class Points:
         columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*(np.concatenate(column) for column in columns))
 
+    @classmethod
+    def of(cls, records: Sequence[Any], dimension: int) -> Self:
+        """From Qdrant's records, which have an `id`, a `vector` and a `payload`."""
+        payloads, pack = [record.payload for record in records], Struct(f"{dimension}f").pack
+        vectors = np.frombuffer(b"".join(pack(*record.vector) for record in records), np.float32)
+        hashes = bytes.fromhex("".join(payload[CONTENT_HASH] for payload in payloads))
+        return cls(
+            ids=np.array([record.id for record in records], np.uint64),
+            words=texts([payload[WORD] for payload in payloads]),
+            vectors=vectors.reshape(-1, dimension).astype(np.float16),
+            hashes=np.frombuffer(hashes, np.uint8).reshape(-1, HASH_BYTES),
+            ranks=np.array([payload[RANK] for payload in payloads], np.int64),
+            origins=texts([payload[ORIGIN] for payload in payloads]),
+            concreteness=np.array([payload[CONCRETENESS] for payload in payloads], np.float64),
+        )
+
+    def payloads(self) -> list[dict[str, Any]]:
+        columns = {
+            WORD: self.words.tolist(),
+            CONCRETENESS: self.concreteness.tolist(),
+            CONTENT_HASH: hex_list(self.hashes),
+            RANK: self.ranks.tolist(),
+            ORIGIN: self.origins.tolist(),
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def same_as(self, other: Self) -> bool:
+        return all(map(np.array_equal, self._columns(), other._columns()))
+
     def by_word(self) -> tuple[Self, Ints]:
         """The points in order of word and rank, and the offsets of each word."""
         _, word_numbers, sizes = np.unique(self.words, return_inverse=True, return_counts=True)
@@ -59,14 +95,32 @@ class Points:
 
 @dataclass(frozen=True)
 class Hits:
-    """Nearest points, best first. Query `i` owns `offsets[i]` to `offsets[i + 1]`."""
+    """Nearest points, best first. Query `i` owns `offsets[i]` to `offsets[i + 1]`.
+
+    Only a server gives their `words`, since its clients may have no pack to find them in.
+    """
 
     ids: PointIds
     scores: Floats
     offsets: Ints
+    words: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, replies: Sequence[Sequence[Any]]) -> Self:
+        return cls(
+            np.array([hit.id for reply in replies for hit in reply], np.uint64),
+            np.array([hit.score for reply in replies for hit in reply], np.float32),
+            offsets_of([len(reply) for reply in replies]),
+        )
 
 
-class Collection(Protocol):
+class Searchable(Protocol):
+    def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits: ...
+
+    def close(self) -> None: ...
+
+
+class Collection(Searchable, Protocol):
     def has(self, ids: PointIds) -> Mask: ...
 
     def upsert(self, points: Points) -> None: ...
@@ -80,9 +134,5 @@ class Collection(Protocol):
     def read(self, words: Sequence[str]) -> Points:
         """Every point of these words, in any order."""
 
-    def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits: ...
-
     def build_index(self) -> None:
         """Make writes durable, and bring the nearest-neighbour graph up to date."""
-
-    def close(self) -> None: ...

@@ -4,16 +4,15 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from struct import Struct
 from typing import Any
 
 import numpy as np
 import qdrant_edge as qdrant
 
-from engine.arrays import Doubles, Floats, Mask, PointIds, offsets_of
-from engine.store.base import Hits, Points, texts
+from engine.arrays import Doubles, Floats, Mask, PointIds
+from engine.store.base import Hits, Points
 from index_config.errors import IndexBusyError, StoreError
-from index_config.schema import CONCRETENESS, CONTENT_HASH, HASH_BYTES, HNSW, ORIGIN, RANK, WORD
+from index_config.schema import CONCRETENESS, HNSW, WORD
 
 # Edge speaks in Python floats, 32 bytes each, so vectors cross a page at a time.
 PAGE_VALUES = 1 << 20
@@ -86,19 +85,9 @@ class EdgeCollection:
     def upsert(self, points: Points) -> None:
         for start in range(0, len(points), self._page):
             page = points[start : start + self._page]
-            columns = {
-                WORD: page.words.tolist(),
-                CONCRETENESS: page.concreteness.tolist(),
-                CONTENT_HASH: [row.tobytes().hex() for row in page.hashes],
-                RANK: page.ranks.tolist(),
-                ORIGIN: page.origins.tolist(),
-            }
             vectors = page.vectors.astype(np.float32)
-            rows = zip(page.ids.tolist(), vectors, *columns.values(), strict=True)
-            batch = [
-                qdrant.Point(point, vector.tolist(), dict(zip(columns, payload, strict=True)))
-                for point, vector, *payload in rows
-            ]
+            rows = zip(page.ids.tolist(), vectors, page.payloads(), strict=True)
+            batch = [qdrant.Point(key, vector.tolist(), payload) for key, vector, payload in rows]
             self._shard.update(qdrant.UpdateOperation.upsert_points(batch))
 
     @_errors()
@@ -123,7 +112,7 @@ class EdgeCollection:
         while True:
             request = qdrant.ScrollRequest(offset, self._page, chosen, True, True)
             records, offset = self._shard.scroll(request)
-            pages.append(self._points(records))
+            pages.append(Points.of(records, self._dimension))
             if offset is None:
                 return Points.join(pages)
 
@@ -148,12 +137,7 @@ class EdgeCollection:
             )
             for vector in vectors.tolist()
         ]
-        replies = self._shard.query_batch(qdrant.QueryBatchRequest(requests))
-        return Hits(
-            np.array([hit.id for reply in replies for hit in reply], np.uint64),
-            np.array([hit.score for reply in replies for hit in reply], np.float32),
-            offsets_of([len(reply) for reply in replies]),
-        )
+        return Hits.of(self._shard.query_batch(qdrant.QueryBatchRequest(requests)))
 
     @_errors()
     def build_index(self) -> None:
@@ -166,18 +150,3 @@ class EdgeCollection:
     @_errors()
     def close(self) -> None:
         self._shard.close()
-
-    def _points(self, records: Sequence[Any]) -> Points:
-        payloads = [record.payload for record in records]
-        pack = Struct(f"{self._dimension}f").pack
-        vectors = np.frombuffer(b"".join(pack(*record.vector) for record in records), np.float32)
-        hashes = bytes.fromhex("".join(payload[CONTENT_HASH] for payload in payloads))
-        return Points(
-            ids=np.array([record.id for record in records], np.uint64),
-            words=texts([payload[WORD] for payload in payloads]),
-            vectors=vectors.reshape(-1, self._dimension).astype(np.float16),
-            hashes=np.frombuffer(hashes, np.uint8).reshape(-1, HASH_BYTES),
-            ranks=np.array([payload[RANK] for payload in payloads], np.int64),
-            origins=texts([payload[ORIGIN] for payload in payloads]),
-            concreteness=np.array([payload[CONCRETENESS] for payload in payloads], np.float64),
-        )

@@ -1,14 +1,20 @@
 """The status of every item that an ingest was given, and the searches that it has made."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.results import Item, Status
 from engine.store.database import Database
 
 ROWS_PER_READ = 10_000
 _COLUMNS = [field.name for field in fields(Item)]
+
+
+class Removed(NamedTuple):
+    word: str
+    content_hash: str
+    origin: str
 
 
 class Items(Database):
@@ -39,21 +45,23 @@ class Items(Database):
         query = "SELECT content_hash FROM items WHERE origin = ? AND content_hash != '' LIMIT 1"
         return next((bytes.fromhex(row[0]) for row in self._select(query, origin)), None)
 
-    def each(self, language: str, status: str | None, word: str | None) -> Iterator[Item]:
+    def each(self, language: str, word: str | None = None) -> Iterator[Item]:
         query = (
             f"SELECT rowid, {', '.join(_COLUMNS)} FROM items WHERE rowid > ? AND lang = ? AND "
-            "status = coalesce(?, status) AND word = coalesce(?, word) ORDER BY rowid LIMIT ?"
+            "word = coalesce(?, word) ORDER BY rowid LIMIT ?"
         )
         last = 0
-        while rows := self._select(query, last, language, status, word, ROWS_PER_READ):
+        while rows := self._select(query, last, language, word, ROWS_PER_READ):
             last = rows[-1][0]
             yield from (_item(row[1:]) for row in rows)
 
-    def discard(
-        self, language: str, images: Iterable[tuple[str, bytes]], words: Iterable[str]
-    ) -> None:
-        """Forget these (word, image) pairs, and all about `words`."""
-        pairs, gone = {(word, image.hex()) for word, image in images}, set(words)
+    def everything(self, language: str) -> Iterator[Item]:
+        """What a copy of the index should have."""
+        return self.each(language)
+
+    def discard(self, language: str, images: Collection[Removed], words: Iterable[str]) -> None:
+        """Forget these images, and all about `words`."""
+        pairs, gone = {(each.word, each.content_hash) for each in images}, set(words)
         if not self.exists():
             return
         # One pass with a function: an index on words would slow every ingest for a rare removal.
@@ -67,6 +75,10 @@ class Items(Database):
     def discard_language(self, language: str) -> None:
         for table in ("items", "searches"):
             self._delete(f"DELETE FROM {table} WHERE lang = ?", [[language]])
+
+    def searches(self, language: str) -> list[tuple[str, str, str]]:
+        """Each search's word, service and reply."""
+        return self._select("SELECT word, service, reply FROM searches WHERE lang = ?", language)
 
     def search_reply(self, language: str, word: str, service: str) -> str | None:
         query = "SELECT reply FROM searches WHERE lang = ? AND word = ? AND service = ?"

@@ -4,47 +4,67 @@ import os
 import threading
 import time
 import weakref
+from contextlib import suppress
 
 from engine.arrays import Floats
 from engine.store.base import Collection, Hits
-from index_config.errors import IndexBusyError
+from index_config.errors import IndexBusyError, StoreError
 from index_config.layout import LanguageLayout
 
-WATCH_SECONDS = 0.05
+WATCH_SECONDS, SECONDS_BETWEEN_OWNERS = 0.05, 3
 
 
 class Lease:
-    """Keeps the collection open between lookups, until the language's journal appears."""
+    """Keeps the collection open between lookups, until the language's journal appears.
 
-    def __init__(self, layout: LanguageLayout, dimension: int) -> None:
-        self._layout, self._dimension = layout, dimension
+    An `owned` one keeps it in another process, so that this one's other threads never wait on Edge.
+    """
+
+    def __init__(self, layout: LanguageLayout, dimension: int, owned: bool = False) -> None:
+        self._layout, self._dimension, self._owned = layout, dimension, owned
         self._collection: Collection | None = None
         self._lock = threading.Lock()
-        self._process = os.getpid()
+        self._process, self._next_try = os.getpid(), 0.0
 
     def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits:
         """Raises `IndexBusyError` where the caller should scan the pack instead."""
         # Edge hangs if it is queried after a fork.
-        if self._process != os.getpid() or self._layout.journal.exists():
+        if self._process != os.getpid():
             raise IndexBusyError("Another process holds the Qdrant collection.")
         with self._lock:
-            collection = self._collection or self._open()
-            return collection.search(vectors, limit, min_concreteness)
+            if self._layout.journal.exists() or time.monotonic() < self._next_try:
+                raise IndexBusyError("Another process holds the Qdrant collection.")
+            try:
+                return (self._collection or self._open()).search(vectors, limit, min_concreteness)
+            except (IndexBusyError, StoreError) as error:
+                # Starting a process only to be refused is too slow to do for every lookup.
+                self._next_try = time.monotonic() + self._owned * SECONDS_BETWEEN_OWNERS
+                self._let_go()
+                raise IndexBusyError(str(error)) from error
 
-    def release(self) -> None:
-        if self._process != os.getpid():
-            return
-        with self._lock:
-            collection, self._collection = self._collection, None
-            if collection:
+    def close(self) -> None:
+        if self._process == os.getpid():
+            with self._lock:
+                self._let_go()
+
+    def _let_go(self) -> None:
+        collection, self._collection = self._collection, None
+        if collection:
+            with suppress(IndexBusyError, StoreError):
                 collection.close()
 
     def _open(self) -> Collection:
-        from engine.store.edge import EdgeCollection
-
-        if not os.access(self._layout.collection, os.W_OK):
+        path = self._layout.collection
+        if not os.access(path, os.W_OK):
             raise IndexBusyError("Qdrant cannot open a collection that it cannot write to.")
-        self._collection = EdgeCollection(self._layout.collection, self._dimension)
+        if self._owned:
+            from engine.store.owner import OwnedCollection
+
+            self._collection = OwnedCollection(path, self._dimension, writing=False)
+        else:
+            from engine.store.edge import EdgeCollection
+
+            self._collection = EdgeCollection(path, self._dimension)
         threading.Thread(target=self._watch, args=[weakref.ref(self)], daemon=True).start()
         return self._collection
 
@@ -52,7 +72,7 @@ class Lease:
     def _watch(reference: "weakref.ref[Lease]") -> None:
         while (lease := reference()) and lease._collection:
             if lease._layout.journal.exists():
-                lease.release()
+                lease.close()
                 return
             # Holding it while asleep would keep a discarded index open.
             del lease

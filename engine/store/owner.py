@@ -25,9 +25,9 @@ _PR_SET_PDEATHSIG = 1
 
 
 class OwnedCollection:
-    """Opens the collection, creating it if need be, once any reader has given way."""
+    """For `writing`, it creates the collection if need be, and waits for a reader to give way."""
 
-    def __init__(self, path: Path, dimension: int) -> None:
+    def __init__(self, path: Path, dimension: int, writing: bool = True) -> None:
         # Not multiprocessing, whose children would run the caller's main script again.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -37,7 +37,7 @@ class OwnedCollection:
             start_new_session=True,
         )
         self._reply_owed = False
-        self._send(path, dimension)
+        self._send(path, dimension, writing)
 
     def has(self, ids: PointIds) -> Mask:
         return cast(Mask, self._call("has", ids))
@@ -105,9 +105,14 @@ class OwnedCollection:
         return reply
 
 
-def _open_patiently(path: Path, dimension: int) -> Any:
+def _open(path: Path, dimension: int, writing: bool) -> Any:
     from engine.store.edge import EdgeCollection, create_collection
 
+    if not writing:
+        return EdgeCollection(path, dimension)
+    if sys.platform == "linux":
+        # Die with the caller's thread, even in the middle of a build. Else the closed pipe ends it.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if not path.exists():
         create_collection(path, dimension)
     deadline = time.monotonic() + READER_PATIENCE_SECONDS
@@ -121,21 +126,22 @@ def _open_patiently(path: Path, dimension: int) -> Any:
 
 
 def _serve() -> None:
-    if sys.platform == "linux":
-        # Die with the caller, even in the middle of a build. Elsewhere, the closed pipe ends it.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    collection = None
+    collection = failure = None
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             head, *arguments = pickle.load(sys.stdin.buffer)
             reply = None
             try:
-                if collection is None:
-                    collection = _open_patiently(head, *arguments)
+                if failure:
+                    reply = failure
+                elif collection is None:
+                    collection = _open(head, *arguments)
                 else:
                     reply = getattr(collection, head)(*arguments)
             except (PictolexError, OSError) as error:
                 reply = error
+                if collection is None:
+                    failure = error
             # Buffered, since under `python -u` a bare pipe write may take only part of the data.
             with open(sys.stdout.fileno(), "wb", closefd=False) as replies:
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)

@@ -1,14 +1,34 @@
 """Each distinct picture's thumbnail and vector, shared by all words and languages."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
 from engine.arrays import Halves
 from engine.store.database import Database
+from engine.store.records import Records
+
+Picture = tuple[bytes, Halves, bytes]
+"""Its content hash, vector and thumbnail."""
 
 
-class Pictures(Database):
+class Pictures(Protocol):
+    def vector(self, image_hash: bytes) -> Halves | None: ...
+
+    def thumbnail(self, image_hash: bytes) -> bytes | None: ...
+
+    def read(self, hashes: Iterable[bytes]) -> list[Picture]:
+        """Those that are stored."""
+
+    def add(self, pictures: Iterable[Picture]) -> None: ...
+
+    def discard(self, hashes: Iterable[bytes]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class FilePictures(Database):
     schema = (
         "CREATE TABLE IF NOT EXISTS pictures "
         "(hash BLOB PRIMARY KEY, vector BLOB NOT NULL, thumbnail BLOB NOT NULL)"
@@ -16,16 +36,59 @@ class Pictures(Database):
 
     def vector(self, image_hash: bytes) -> Halves | None:
         rows = self._select("SELECT vector FROM pictures WHERE hash = ?", image_hash)
-        return np.frombuffer(rows[0][0], "<f2") if rows else None
+        return _halves(rows[0][0]) if rows else None
 
     def thumbnail(self, image_hash: bytes) -> bytes | None:
         rows = self._select("SELECT thumbnail FROM pictures WHERE hash = ?", image_hash)
         return bytes(rows[0][0]) if rows else None
 
-    def add(self, pictures: Iterable[tuple[bytes, Halves, bytes]]) -> None:
-        """Store (hash, vector, thumbnail) triples."""
-        rows = [(key, vector.astype("<f2").tobytes(), small) for key, vector, small in pictures]
+    def read(self, hashes: Iterable[bytes]) -> list[Picture]:
+        query, keys = "SELECT * FROM pictures WHERE hash = ?", hashes if self.exists() else ()
+        rows = (row for key in keys for row in self._select(query, key))
+        return [(key, _halves(vector), small) for key, vector, small in rows]
+
+    def add(self, pictures: Iterable[Picture]) -> None:
+        rows = [(key, _bytes(vector), small) for key, vector, small in pictures]
         self._insert("INSERT OR IGNORE INTO pictures VALUES (?, ?, ?)", rows)
 
     def discard(self, hashes: Iterable[bytes]) -> None:
         self._delete("DELETE FROM pictures WHERE hash = ?", zip(hashes))
+
+
+class RecordedPictures:
+    """A picture counts as stored once it has a vector, so that is written last and erased first."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def vector(self, image_hash: bytes) -> Halves | None:
+        return next(map(_halves, self._records.get("vector", [image_hash.hex()]).values()), None)
+
+    def thumbnail(self, image_hash: bytes) -> bytes | None:
+        return self._records.get("thumbnail", [image_hash.hex()]).get(image_hash.hex())
+
+    def read(self, hashes: Iterable[bytes]) -> list[Picture]:
+        vectors = self._records.get("vector", map(bytes.hex, hashes))
+        thumbnails = self._records.get("thumbnail", vectors).items()
+        return [(bytes.fromhex(key), _halves(vectors[key]), small) for key, small in thumbnails]
+
+    def add(self, pictures: Iterable[Picture]) -> None:
+        rows = list(pictures)
+        self._records.put("thumbnail", {key.hex(): small for key, _, small in rows})
+        self._records.put("vector", {key.hex(): _bytes(vector) for key, vector, _ in rows})
+
+    def discard(self, hashes: Iterable[bytes]) -> None:
+        keys = list(map(bytes.hex, hashes))
+        for topic in ("vector", "thumbnail"):
+            self._records.delete(topic, keys)
+
+    def close(self) -> None:
+        """The records are the index's."""
+
+
+def _halves(data: bytes) -> Halves:
+    return np.frombuffer(data, "<f2")
+
+
+def _bytes(vector: Halves) -> bytes:
+    return vector.astype("<f2").tobytes()

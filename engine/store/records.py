@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 from engine.store.database import Database
+from index_config.schema import content_hash
 
 
 class Records(Protocol):
@@ -21,6 +22,10 @@ class Records(Protocol):
     def topics(self) -> list[str]: ...
 
     def close(self) -> None: ...
+
+
+def version_of(value: bytes) -> str:
+    return content_hash(value).hex()
 
 
 class FileRecords(Database):

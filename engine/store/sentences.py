@@ -20,12 +20,13 @@ class Sentences(Database):
     def discard(self, pairs: Iterable[tuple[str, bytes]]) -> None:
         self._delete("DELETE FROM sentences WHERE word = ? AND hash = ?", pairs)
 
-    def passages(self) -> Iterator[tuple[str, str]]:
-        """Each stored text, and the word that it is about."""
-        query, last = (
-            "SELECT rowid, text, word FROM sentences WHERE rowid > ? ORDER BY rowid LIMIT ?",
-            0,
-        )
+    def pages(self) -> Iterator[list[tuple[str, bytes, str]]]:
+        """Everything stored, some rows at a time."""
+        query, last = "SELECT rowid, * FROM sentences WHERE rowid > ? ORDER BY rowid LIMIT ?", 0
         while rows := self._select(query, last, ROWS_PER_READ):
             last = rows[-1][0]
-            yield from ((text, word) for _, text, word in rows)
+            yield [row[1:] for row in rows]
+
+    def passages(self) -> Iterator[tuple[str, str]]:
+        """Each stored text, and the word that it is about."""
+        return ((text, word) for rows in self.pages() for word, _, text in rows)

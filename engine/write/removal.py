@@ -1,73 +1,105 @@
-"""Taking images, words and languages out of an index."""
+"""Taking images, words and languages out of an index.
 
+A removal is planned, and the plan stored, before anything changes. If it is cut short, the next
+writer carries it out.
+"""
+
+import json
+import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from engine.arrays import Ints
-from engine.pack.pack import open_pack
 from engine.results import Removal
-from engine.store.base import hash_list
+from engine.store.base import hash_list, hex_list
+from engine.store.items import Removed
 from engine.vocabulary import Vocabulary
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.schema import HASH_PATTERN, content_hash, file_origin
 from index_config.words import spelling
 
+PLANS = "removal"
 
-def remove_image(
-    writer: Writer, languages: Sequence[Vocabulary], image: str, word: str | None
+
+@dataclass(frozen=True)
+class Plan:
+    """`words` go altogether. If the language goes `whole`, nothing need be listed."""
+
+    result: Removal
+    whole: bool
+    words: Sequence[str] = ()
+    images: Sequence[Removed] = ()
+
+
+def finish_interrupted(writer: Writer) -> dict[str, tuple[Removal, ...]]:
+    """The outcome of each removal that had been left, by its request."""
+    finished = {}
+    for request, stored in writer.home.records.scan(PLANS).items():
+        plans = [
+            Plan(Removal(*result), whole, words, [Removed(*each) for each in images])
+            for result, whole, words, images in json.loads(stored)
+        ]
+        finished[request] = _carry_out(writer, request, plans)
+    return finished
+
+
+def remove(
+    writer: Writer, request: Sequence[object], plan: Callable[[], Sequence[Plan]]
 ) -> tuple[Removal, ...]:
+    """`request` tells a command that is being run again after an interruption."""
+    key = content_hash(json.dumps(request).encode()).hex()
+    if (finished := finish_interrupted(writer).get(key)) is not None:
+        return finished
+    # What to change is read from what is published, so that must be up to date.
+    for code in writer.home.language_codes():
+        writer.repair(code)
+    plans = plan()
+    writer.home.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
+    return _carry_out(writer, key, plans)
+
+
+def plan_image(languages: Sequence[Vocabulary], image: str, word: str | None) -> list[Plan]:
     images = _identify(image, languages)
-    removals = []
+    names, plans = set(map(bytes.hex, images)), []
     for language in languages:
         slots, _ = language.pack.holders(images)
         if word is not None:
             slots = slots[slots == language.pack.slots.get(spelling(word))]
         if len(slots):
-            removals.append(_remove_points(writer, language, slots, images))
-    if not removals:
+            plans.append(_plan(language, slots, lambda each: each.content_hash in names))
+    if not plans:
         holder = "No word" if word is None else f'No word spelt "{word}"'
         codes = ", ".join(language.language for language in languages)
-        raise InputError(f"{holder} in {codes} has the image {image}.")
-    return tuple(removals)
+        raise InputError(f"{holder} in {codes} has the image {image:.300}.")
+    return plans
 
 
-def remove_words(writer: Writer, language: Vocabulary, words: Iterable[str]) -> Removal:
-    if isinstance(words, str):
-        words = [words]
+def plan_pictures(language: Vocabulary, pairs: Iterable[tuple[str, str]]) -> list[Plan]:
+    chosen, slots = set(pairs), language.pack.slots
+    holders = np.array(sorted({slots[word] for word, _ in chosen if word in slots}), np.int64)
+    return [_plan(language, holders, lambda each: (each.word, each.content_hash) in chosen)]
+
+
+def plan_words(language: Vocabulary, words: Iterable[str]) -> list[Plan]:
     slots = np.unique(np.array([language.find_exactly(word) for word in words], np.int64))
-    return _remove_points(writer, language, slots)
+    return [_plan(language, slots, lambda each: True)]
 
 
-def remove_pictures(
-    writer: Writer, language: Vocabulary, pairs: Iterable[tuple[str, str]]
-) -> Removal:
-    done = [
-        _remove_points(writer, language, np.array([slot]), [bytes.fromhex(image)])
-        for word, image in set(pairs)
-        if (slot := language.pack.slots.get(word)) is not None
-        and bytes.fromhex(image) in hash_list(language.pack.hashes(slot))
-    ]
-    return Removal(language.language, sum(x.words for x in done), sum(x.images for x in done))
-
-
-def remove_language(writer: Writer, language: Vocabulary) -> Removal:
-    pack = language.pack
-    with writer.language(language.language) as changes:
-        changes.drop()
-    writer.items.discard_language(language.language)
-    _forget_unused(writer, (image for part in pack.segments for image in hash_list(part.hashes)))
-    return Removal(language.language, len(pack.slots), pack.images)
+def plan_language(language: Vocabulary) -> list[Plan]:
+    return [Plan(Removal(language.language, len(language.pack.slots), language.pack.images), True)]
 
 
 def _identify(image: str, languages: Sequence[Vocabulary]) -> list[bytes]:
     """The content hashes that a file, a hash or a recorded origin stands for."""
     from engine.embed.decode import read_image_file
 
-    if Path(image).is_file():
+    # Unlike `Path.is_file`, this does not fail on an address too long to be a path.
+    if os.path.isfile(image):  # noqa: PTH113
         return [content_hash(read_image_file(Path(image)))]
     if re.fullmatch(HASH_PATTERN, image):
         return [bytes.fromhex(image)]
@@ -80,31 +112,43 @@ def _identify(image: str, languages: Sequence[Vocabulary]) -> list[bytes]:
     ]
 
 
-def _remove_points(
-    writer: Writer, language: Vocabulary, slots: Ints, images: Collection[bytes] | None = None
-) -> Removal:
-    """Remove these words' `images`, or all that they have."""
-    removed: list[tuple[str, bytes]] = []
-    words_gone: set[str] = set()
-    with writer.language(language.language) as changes:
-        for points in language.pack.points(slots):
-            chosen = np.array(
-                [images is None or each in images for each in hash_list(points.hashes)]
-            )
-            changes.delete(points[chosen])
-            removed += zip(points.words[chosen], hash_list(points.hashes[chosen]), strict=True)
-            words_gone |= set(points.words) - set(points.words[~chosen])
-    writer.items.discard(language.language, removed, words_gone)
-    _forget_unused(writer, (image for _, image in removed))
-    return Removal(language.language, len(words_gone), len(removed))
+def _plan(language: Vocabulary, slots: Ints, goes: Callable[[Removed], bool]) -> Plan:
+    images = [
+        image
+        for points in language.pack.points(slots)
+        for image in map(Removed, points.words, hex_list(points.hashes), points.origins)
+    ]
+    going = list(filter(goes, images))
+    words = {each.word for each in images} - {each.word for each in images if not goes(each)}
+    result = Removal(language.language, len(words), len(going))
+    return Plan(result, len(words) == len(language.pack.slots), sorted(words), going)
 
 
-def _forget_unused(writer: Writer, images: Iterable[bytes]) -> None:
+def _carry_out(writer: Writer, request: str, plans: Sequence[Plan]) -> tuple[Removal, ...]:
+    """Every step may be repeated."""
+    for plan in plans:
+        code = plan.result.lang
+        if plan.whole and code in writer.home.language_codes():
+            writer.items.discard_language(code)
+            if catalogue := writer.home.catalogue(code):
+                hashes = (each for part in catalogue.segments for each in hash_list(part.hashes))
+                _forget_unused(writer, hashes, but=code)
+            with writer.language(code) as changes:
+                changes.drop()
+        elif plan.images and not plan.whole:
+            pairs = [(each.word, bytes.fromhex(each.content_hash)) for each in plan.images]
+            with writer.language(code) as changes:
+                changes.delete(pairs)
+            writer.items.discard(code, plan.images, plan.words)
+            _forget_unused(writer, (image for _, image in pairs))
+    writer.home.records.delete(PLANS, [request])
+    return tuple(plan.result for plan in plans)
+
+
+def _forget_unused(writer: Writer, images: Iterable[bytes], but: str | None = None) -> None:
     """Drop the thumbnails of those images that no word has any more."""
-    if not writer.pictures.exists():
-        return
     unused = set(images)
-    for code in writer.layout.language_codes():
-        if pack := open_pack(writer.layout.language(code).pack):
-            unused.difference_update(pack.holders(list(unused))[1])
+    for code in writer.home.language_codes():
+        if code != but and (catalogue := writer.home.catalogue(code)):
+            unused.difference_update(catalogue.holders(list(unused))[1])
     writer.pictures.discard(unused)

@@ -33,5 +33,5 @@ def train_concreteness(
         spearman=trained.spearmans[features],
         dispersion_spearman=trained.dispersion_spearman,
         by_features=trained.spearmans,
-        rated_languages=tuple(writer.layout.language_codes()),
+        rated_languages=tuple(writer.home.language_codes()),
     )

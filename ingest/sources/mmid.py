@@ -8,8 +8,9 @@ from pathlib import Path
 
 from index_config.errors import InputError, ModelError
 from index_config.models import is_open_clip, resolve_model
+from index_config.place import is_url
 from index_config.words import folded
-from ingest.archives import ArchiveError, archive_errors, is_url, members, origin_of, reading
+from ingest.archives import ArchiveError, archive_errors, members, origin_of, reading
 from ingest.mmid.features import (
     FEATURES_MODEL,
     INDEX_ENDING,
@@ -60,7 +61,10 @@ class Mmid(Source):
         """A stream cannot be counted ahead."""
 
     def records(self, run: Run) -> Iterator[Record]:
-        features = Features(run.language.partition("-")[0] == "en", self._wanted)
+        def wanted(word: str) -> bool:
+            return word in run.shard and (self._words is None or folded(word) in self._words)
+
+        features = Features(run.language.partition("-")[0] == "en", wanted)
 
         def read_paths(place: str) -> None:
             with reading(place, run) as stream:
@@ -81,12 +85,9 @@ class Mmid(Source):
                             elif self._features:
                                 yield from features.records(members(place, run))
                             else:
-                                yield from image_records(members(place, run), self._wanted, pages)
+                                yield from image_records(members(place, run), wanted, pages)
                     except ArchiveError as error:
                         yield Record("", origin_of(place), Unusable(str(error), incomplete=True))
-
-    def _wanted(self, word: str) -> bool:
-        return self._words is None or folded(word) in self._words
 
     def _with_role(self, role: str) -> list[str]:
         def role_of(place: str) -> str:

@@ -6,8 +6,9 @@ from dataclasses import astuple, replace
 
 from engine.search.options import choose
 from index_config.errors import InputError
+from index_config.place import is_url
 from index_config.words import spelling, storable, word_fault
-from ingest.archives import is_url, origin_of
+from ingest.archives import origin_of
 from ingest.options import Options, Service
 from ingest.pipeline import Source
 from ingest.providers.base import Found, Provider
@@ -39,7 +40,6 @@ class Search(Source):
         endpoint: str | None = None,
         options: Options | None = None,
     ) -> None:
-
         self._words, self._service = (
             list(dict.fromkeys(map(spelling, words))),
             choose(Service, provider),
@@ -60,12 +60,12 @@ class Search(Source):
         """How many images there are is known only as the searches are made."""
 
     def records(self, run: Run) -> Iterator[Record]:
-
         provider, failures = self._provider(run), 0
         wanted = round(RESULTS_PER_IMAGE * (self.options.max_images or USUAL_IMAGES))
         origin = f"search:{origin_of(provider.endpoint)}"
-        for done, word in enumerate(self._words, start=1):
-            run.writer.progress("Searching", done, len(self._words))
+        words = [word for word in self._words if word in run.shard]
+        for done, word in enumerate(words, start=1):
+            run.writer.progress("Searching", done, len(words))
             try:
                 results = [] if word_fault(word) else _results(provider, word, wanted, origin)
             except FetchError as error:
@@ -84,7 +84,6 @@ class Search(Source):
                 yield Record(word, found.image_url, Url(found.image_url), rank, page, credit)
 
     def _provider(self, run: Run) -> Provider:
-
         if self._service == Service.SEARXNG:
             return Searxng(run, searxng_endpoint(self._endpoint or ""))
         if self._service == Service.COMMONS:

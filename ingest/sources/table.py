@@ -6,8 +6,9 @@ from pathlib import Path
 
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.table import TableRow, read_table
+from index_config.place import is_url
 from index_config.schema import WORD, file_origin
-from ingest.archives import is_url, origin_of
+from ingest.archives import origin_of
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Credit, Record, Unusable, Url

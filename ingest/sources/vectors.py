@@ -19,6 +19,7 @@ from index_config import schema
 from index_config.errors import InputError, ModelError
 from index_config.models import resolve_model
 from index_config.schema import CONTENT_HASH, ORIGIN, RANK, VECTOR, WORD
+from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Embedded, Record
 from ingest.run import Run
@@ -30,8 +31,8 @@ _TYPES = {WORD: pa.string(), CONTENT_HASH: pa.string(), ORIGIN: pa.string(), RAN
 class Vectors(Source):
     """Columns `word` and `vector`, and optionally `origin`, `rank` and `content_hash`."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = Path(path)
+    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
+        self._path, self.options = Path(path), options or Options()
 
     def __str__(self) -> str:
         return str(self._path)
@@ -45,7 +46,7 @@ class Vectors(Source):
             raise ModelError(f"Name the model that made {self} with --model. Any label will do.")
         return str(asked or stated)
 
-    def survey(self, run: Run, model: str) -> int:
+    def survey(self, run: Run, model: str) -> int | None:
         writer = run.writer
         rows, dimension = 0, writer.manifest.dimension if writer.manifest else None
         for columns, vectors in self._batches(dimension):
@@ -55,7 +56,7 @@ class Vectors(Source):
                     raise InputError(f'{self}: content_hash "{key:.40}" is not 32 hex digits.')
             writer.progress("Checking vectors", rows, None)
         writer.progress("Checking vectors", rows, rows)
-        return rows
+        return rows if run.shard.of == 1 else None
 
     def records(self, run: Run) -> Iterator[Record]:
         number, file_origin = 0, schema.file_origin(self._path)

@@ -1,0 +1,26 @@
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from cli import options
+from cli.output import counted, say, say_json
+from cli.progress import progress_bars
+
+
+def copy(
+    destination: Annotated[
+        str, typer.Argument(help="A folder or a URL: a new index, or one to merge into.")
+    ],
+    place: options.IndexPlace = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Copy an index to a folder or a Qdrant server, without embedding again."""
+    with options.open_index(place) as index, progress_bars() as progress:
+        copied = index.copy(destination, progress=progress)
+    for each in copied:
+        if as_json:
+            say_json(asdict(each))
+        else:
+            images, words = counted(each.images, "image"), counted(each.words, "word")
+            say(f"{each.lang}: {images} of {words}; {each.added:,} were new there.")
