@@ -33,7 +33,7 @@ MinConcreteness = Annotated[
     float | None, typer.Option(help="Only offer words at least this concrete, from 1 to 5.")
 ]
 SearchChoice = Annotated[
-    Search, typer.Option(help="Ask Qdrant for neighbours, or scan the compressed pack.")
+    Search, typer.Option(help="Ask Qdrant, scan the compressed pack, or use torch on a GPU.")
 ]
 MethodChoice = Annotated[Method, typer.Option(help="How words are scored.")]
 Model = Annotated[

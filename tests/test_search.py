@@ -59,11 +59,7 @@ def test_the_filter_reaches_qdrant(corpus, monkeypatch):
         lookup = index.translate("id2", "id", min_concreteness=4.5)
         pack = index._snapshots.language("en").pack
     assert len(replies[0].offsets) - 1 == lookup.images == 65
-    assert (
-        pack.concreteness.min()
-        < 4.5
-        <= pack.concreteness[pack.slots_of(replies[0])].min()
-    )
+    assert pack.concreteness.min() < 4.5 <= pack.concreteness[pack.slots_of(replies[0])].min()
 
 
 @pytest.mark.parametrize("dimension", [1, 2, 3, 50, 700])

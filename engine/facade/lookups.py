@@ -56,7 +56,7 @@ class Lookups(Core):
         check_limits(k, min_concreteness)
         method, search = choose(Method, method), choose(Search, search)
         language = self._snapshots.language
-        if search == Search.SCAN or method not in IMAGE_METHODS:
+        if search != Search.NEIGHBOURS or method not in IMAGE_METHODS:
             language = partial(self._snapshots.packed, progress=progress)
         foreign, native = language(source), language(target)
         searcher = self._snapshots.searcher(native, min_concreteness)

@@ -11,6 +11,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 class Search(StrEnum):
     NEIGHBOURS = "neighbours"
     SCAN = "scan"
+    GPU = "gpu"
 
 
 class Method(StrEnum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from index_config.errors import IndexBusyError
 
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
+IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN = 4096, 128
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
 # Multiplications that cost no more than the calls around them.
@@ -49,32 +51,35 @@ class Searcher:
 
     def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
         """One for each query, good for its best `k` at least."""
+        everything, remaining = self.candidates, iter(queries)
         if self.exhaustive:
-            for query in queries:
-                yield self._scored(
-                    query, Search.SCAN, self.candidates, query.exact(self.candidates)
-                )
-            return
-        if not isinstance(self.pack, Pack):
-            for query in queries:
-                scored = shortlist(self._nearest, query, self.candidates, k)
+            for query in remaining:
+                yield self._scored(query, Search.SCAN, everything, query.exact(everything))
+        elif not isinstance(self.pack, Pack):
+            for query in remaining:
+                scored = shortlist(self._nearest, query, everything, k)
                 yield self._scored(query, Search.NEIGHBOURS, *scored)
-            return
-        batch: list[Query] = []
-        for query in queries:
-            if search == Search.NEIGHBOURS:
+        elif search == Search.GPU:
+            yield from self._on_device(remaining)
+        elif search == Search.NEIGHBOURS:
+            for query in remaining:
                 try:
                     yield self._neighbours(query, k)
-                    continue
                 except IndexBusyError:
-                    search = Search.SCAN
-            batch.append(query)
-            images = sum(len(each.probes) for each in batch)
-            if images >= IMAGES_PER_SCAN or len(batch) == QUERIES_PER_SCAN:
-                yield from self._estimate(batch, self.candidates, Search.SCAN, k)
-                batch = []
-        if batch:
-            yield from self._estimate(batch, self.candidates, Search.SCAN, k)
+                    remaining = chain([query], remaining)
+                    break
+        for batch in _batches(remaining, IMAGES_PER_SCAN, QUERIES_PER_SCAN):
+            yield from self._estimate(batch, everything, Search.SCAN, k)
+
+    def _on_device(self, queries: Iterable[Query]) -> Iterator[Proposal]:
+        from engine.search.device import DeviceScan
+
+        scan = DeviceScan(self.pack, self.candidates)
+        for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN):
+            for query, estimates in zip(batch, scan.estimates(batch), strict=True):
+                yield Proposal(
+                    query, Search.GPU, Rescorer(self.candidates, estimates, query.exact, 0)
+                )
 
     def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Proposal:
         """A proposal that estimates nothing."""
@@ -121,3 +126,14 @@ class Searcher:
         return int(
             products / (max(len(query.probes), NARROWEST_TILE) * width * self.pack.mean_size)
         )
+
+
+def _batches(queries: Iterable[Query], images: int, most: int) -> Iterator[list[Query]]:
+    batch: list[Query] = []
+    for query in queries:
+        batch.append(query)
+        if len(batch) == most or sum(len(each.probes) for each in batch) >= images:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
