@@ -52,7 +52,7 @@ class DeviceScan:
         ]
 
     def _rows(self, number: int) -> torch.Tensor:
-        """(words, images, dimension). A word's images repeat to fill it, which changes no maximum."""
+        """(words, images, dimension). Images repeat to fill a word, which changes no maximum."""
         if number in self._resident:
             return self._resident[number]
         slots = self._slots[self._blocks[number]]
