@@ -87,10 +87,11 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|---|")
     for corpus in arguments.corpora:
         cost, disk = built(corpus), disk_bytes(corpus / "index")
+        timings = lookups(corpus, arguments.queries) if arguments.queries else ""
         images = pq.ParquetFile(corpus / "en.parquet").metadata.num_rows
         print(
             f"| {images:,} | {cost.seconds:,.0f} | {cost.cpu_seconds:,.0f} | {cost.peak / 1e9:.1f} "
-            f"| {disk / 1e9:.1f} | {lookups(corpus, arguments.queries) if arguments.queries else ''} |",
+            f"| {disk / 1e9:.1f} | {timings} |",
             flush=True,
         )
 

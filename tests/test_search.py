@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Index, UnknownWordError
+from engine.progress import silent
 from engine.search import neighbours
 from engine.search.rescore import Rescorer, Standing
 from engine.search.scoring import Query
@@ -12,7 +13,7 @@ from index_config.errors import InputError
 from tests import oracle
 from tests.support import add, clustered_words
 
-SEARCHES = ["neighbours", "scan"]
+SEARCHES = ["neighbours", "scan", "gpu"]
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,20 @@ def test_lookups_match_the_oracle(corpus, truth, search, share):
                 each: score for each, score in scores.items() if rating[each] >= (least or 0)
             }
             oracle.assert_best(lookup, allowed, 10)
+
+
+@pytest.mark.parametrize("method", ["calibrated", "avgmax", "maxmax"])
+def test_the_torch_search_estimates_the_exact_scores(corpus, method):
+    from engine.search.device import DeviceScan
+
+    with Index(corpus[0]) as index:
+        foreign, native = map(index._snapshots.language, ("id", "en"))
+        searcher = index._snapshots.searcher(native, 2)
+        scoring = index._snapshots.scoring(method, foreign, searcher, silent)
+        queries = [scoring(foreign.images(foreign.find(word))) for word in ("id0", "id2", "id5")]
+        estimates = DeviceScan(native.pack, searcher.candidates).estimates(queries)
+        for query, estimate in zip(queries, estimates, strict=True):
+            np.testing.assert_allclose(estimate, query.exact(searcher.candidates), atol=2e-3)
 
 
 def test_bulk_and_threaded_lookups_equal_single_ones(corpus):

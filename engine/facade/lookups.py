@@ -5,6 +5,7 @@ from functools import partial
 
 from engine import lookup
 from engine.facade.core import Core, File
+from engine.kernels.threads import overlapped
 from engine.progress import Progress, silent
 from engine.results import (
     Lookup,
@@ -62,7 +63,11 @@ class Lookups(Core):
         searcher = self._snapshots.searcher(native, min_concreteness)
         ranker = self._rankers.ranker(method, foreign, searcher, search, progress)
         rated_by = self._manifest().concreteness
-        return lookup.translate(words, foreign, native, ranker, method, k, rated_by)
+
+        def translated(some: Iterable[str]) -> Iterator[Lookup | UnknownWordError]:
+            return lookup.translate(some, foreign, native, ranker, method, k, rated_by)
+
+        return translated(words) if search == Search.NEIGHBOURS else overlapped(translated, words)
 
     def reverse(
         self,

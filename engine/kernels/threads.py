@@ -1,10 +1,12 @@
 """Sharing a kernel's work among cores. Unlike Numba's own threads, these are re-entrant."""
 
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numba.core import config
@@ -13,6 +15,9 @@ from engine.arrays import Ints
 
 # Below this many steps, waking a thread costs more than it saves.
 STEPS_PER_THREAD = 4_000_000
+ITEMS_PER_CHUNK, CHUNKS_AT_ONCE = 32, 2
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def in_parallel(work: Callable[[slice], None], steps: Ints) -> None:
@@ -27,6 +32,29 @@ def in_parallel(work: Callable[[slice], None], steps: Ints) -> None:
     work(first)
     for other in others:
         other.result()
+
+
+def overlapped(
+    work: Callable[[list[Item]], Iterable[Result]], items: Iterable[Item]
+) -> Iterator[Result]:
+    """`work` on chunks of the items, in order. One chunk's Python runs during another's kernels."""
+    remaining = iter(items)
+    chunks = iter(lambda: list(islice(remaining, ITEMS_PER_CHUNK)), [])
+    first = next(chunks, [])
+    if len(first) < ITEMS_PER_CHUNK:
+        yield from work(first)
+        return
+    pool = ThreadPoolExecutor(min(CHUNKS_AT_ONCE, config.NUMBA_NUM_THREADS), "pictolex-bulk")
+    try:
+        running = deque([pool.submit(lambda: list(work(first)))])
+        for chunk in chunks:
+            running.append(pool.submit(lambda own: list(work(own)), chunk))
+            if len(running) > CHUNKS_AT_ONCE:
+                yield from running.popleft().result()
+        while running:
+            yield from running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @cache

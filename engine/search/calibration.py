@@ -1,5 +1,6 @@
 """Fitting a language pair's calibration with no dictionary."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, offsets_of, spread
+from engine.arrays import Doubles, Floats, Ints, offsets_of, spread
+from engine.kernels.threads import overlapped
 from engine.pack.catalogue import Catalogue
 from engine.pack.pack import Pack, open_pack
 from engine.pack.projection import principal_components, sample_size
@@ -107,17 +109,20 @@ def _fit(source: Catalogue, searcher: Searcher, progress: Progress) -> Calibrati
     affordable = np.searchsorted(np.cumsum(source.sizes[sources]), MOST_IMAGE_PAIRS / target.images)
     voters = sources[: np.clip(affordable, FEWEST_VOTERS, MOST_VOTERS)]
     everything = replace(searcher, candidates=target.candidates(), min_concreteness=None)
-    queries = (scoring(_images(source, slot)) for slot in voters)
+
+    def ballots(some: list[int]) -> Iterator[tuple[Ints, Doubles]]:
+        queries = (scoring(_images(source, slot)) for slot in some)
+        for proposal in everything.proposals(queries, Search.SCAN, VOTED_CANDIDATES):
+            # The last votes carry little weight, so a generous shortlist is certainty enough.
+            slots = proposal.rescorer.slots[proposal.rescorer.leaders(2 * VOTED_CANDIDATES)]
+            scores = proposal.query.exact(slots)
+            weights = np.exp((scores - scores.max()) / temperature, dtype=np.float64)
+            weights[scores < np.sort(scores)[-VOTED_CANDIDATES:][0]] = 0
+            yield slots, weights / weights.sum()
+
     votes = np.zeros(len(target.live))
-    for done, proposal in enumerate(
-        everything.proposals(queries, Search.SCAN, VOTED_CANDIDATES), 1
-    ):
-        # The last votes carry little weight, so a generous shortlist is certainty enough.
-        slots = proposal.rescorer.slots[proposal.rescorer.leaders(2 * VOTED_CANDIDATES)]
-        scores = proposal.query.exact(slots)
-        weights = np.exp((scores - scores.max()) / temperature, dtype=np.float64)
-        weights[scores < np.sort(scores)[-VOTED_CANDIDATES:][0]] = 0
-        votes[slots] += weights / weights.sum()
+    for done, (slots, shares) in enumerate(overlapped(ballots, voters.tolist()), 1):
+        votes[slots] += shares
         progress("Calibrating", done, len(voters))
     penalties = (temperature * np.log1p(votes / FREE_VOTES)).astype(np.float32)
     return replace(calibration, temperature=temperature, penalties=penalties)

@@ -1,5 +1,6 @@
 """The `gpu` search: torch multiplies every pair of images, and the rescorer decides as usual."""
 
+import threading
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -24,6 +25,7 @@ class DeviceScan:
         self._type = torch.float32 if self._device.type == "cpu" else torch.float16
         self._blocks = list(_blocks(pack.sizes[slots]))
         self._resident: dict[int, torch.Tensor] = {}
+        self._sending = threading.Lock()
         on_cuda = self._device.type == "cuda"
         self._room = RESIDENT_SHARE * torch.cuda.mem_get_info(self._device)[0] if on_cuda else 0
 
@@ -41,7 +43,9 @@ class DeviceScan:
 
         scores = np.empty((len(queries), len(self._slots)), np.float32)
         for number, positions in enumerate(self._blocks):
-            best = (self._rows(number) @ probes.T).amax(dim=1).float()[:, owned]
+            with self._sending:
+                rows = self._rows(number)
+            best = (rows @ probes.T).amax(dim=1).float()[:, owned]
             reduced = best.amax(dim=2) if queries[0].greatest else (best * weights).sum(dim=2)
             scores[:, positions] = reduced.T.cpu().numpy()
         centres = np.array([query.centre for query in queries])

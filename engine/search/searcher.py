@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +21,12 @@ from engine.store.base import Hits, Searchable
 from engine.vocabulary import Vocabulary
 from index_config.errors import IndexBusyError
 
+if TYPE_CHECKING:
+    from engine.search.device import DeviceScan
+
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
-IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN = 4096, 128
+IMAGES_PER_DEVICE_SCAN = 4096
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
 # Multiplications that cost no more than the calls around them.
@@ -68,18 +73,20 @@ class Searcher:
                 except IndexBusyError:
                     remaining = chain([query], remaining)
                     break
-        for batch in _batches(remaining, IMAGES_PER_SCAN, QUERIES_PER_SCAN):
+        for batch in _batches(remaining, IMAGES_PER_SCAN):
             yield from self._estimate(batch, everything, Search.SCAN, k)
 
     def _on_device(self, queries: Iterable[Query]) -> Iterator[Proposal]:
+        for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN):
+            for query, estimates in zip(batch, self._device.estimates(batch), strict=True):
+                rescorer = Rescorer(self.candidates, estimates, query.exact, 0)
+                yield Proposal(query, Search.GPU, rescorer)
+
+    @cached_property
+    def _device(self) -> "DeviceScan":
         from engine.search.device import DeviceScan
 
-        scan = DeviceScan(self.pack, self.candidates)
-        for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN):
-            for query, estimates in zip(batch, scan.estimates(batch), strict=True):
-                yield Proposal(
-                    query, Search.GPU, Rescorer(self.candidates, estimates, query.exact, 0)
-                )
+        return DeviceScan(self.pack, self.candidates)
 
     def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Proposal:
         """A proposal that estimates nothing."""
@@ -128,11 +135,11 @@ class Searcher:
         )
 
 
-def _batches(queries: Iterable[Query], images: int, most: int) -> Iterator[list[Query]]:
+def _batches(queries: Iterable[Query], images: int) -> Iterator[list[Query]]:
     batch: list[Query] = []
     for query in queries:
         batch.append(query)
-        if len(batch) == most or sum(len(each.probes) for each in batch) >= images:
+        if len(batch) == QUERIES_PER_SCAN or sum(len(each.probes) for each in batch) >= images:
             yield batch
             batch = []
     if batch:
