@@ -15,16 +15,22 @@ from engine.arrays import Floats, Ints, runs, unit_rows
 
 
 def write_corpus(
-    folder: Path, words: int = 10_000, dimension: int = 512, ragged: bool = False, seed: int = 0
+    folder: Path,
+    words: int = 10_000,
+    dimension: int = 512,
+    ragged: bool = False,
+    seed: int = 0,
+    images: int = 100,
 ) -> None:
     """Write en.parquet, qaa.parquet with 200 words at most, and dict.tsv."""
     random = np.random.default_rng(seed)
-    axes = np.linalg.qr(random.standard_normal((dimension, dimension), np.float32))[0]
-    spectrum = (np.arange(dimension, dtype=np.float32) + 4) ** -0.65
+    rank = min(dimension, 512)
+    axes = np.linalg.qr(random.standard_normal((dimension, rank), np.float32))[0].T
+    spectrum = (np.arange(rank, dtype=np.float32) + 4) ** -0.65
     shape = (spectrum / np.linalg.norm(spectrum))[:, None] * axes
 
     def noise(count: int) -> Floats:
-        return random.standard_normal((count, dimension), np.float32)
+        return random.standard_normal((count, rank), np.float32)
 
     topics = noise(max(1, words // 25))
     senses = 0.35 * (topics[random.integers(len(topics), size=2 * words)] + noise(2 * words))
@@ -45,8 +51,8 @@ def write_corpus(
                 file.write_table(pa.table([[f"{lang}{n}" for n in owners], column], schema=schema))
 
     folder.mkdir(parents=True, exist_ok=True)
-    write("en", words, 100, 0.15)
-    write("qaa", min(words, 200), 64, 0.5)
+    write("en", words, images, 0.15)
+    write("qaa", min(words, 200), round(0.64 * images), 0.5)
     (folder / "dict.tsv").write_text("".join(f"qaa{n}\ten{n}\n" for n in range(min(words, 200))))
 
 
@@ -56,5 +62,6 @@ if __name__ == "__main__":
     parser.add_argument("--words", type=int, default=10_000)
     parser.add_argument("--dimension", type=int, default=512)
     parser.add_argument("--ragged", action="store_true", help="1 to 100 images, median 45")
+    parser.add_argument("--images", type=int, default=100, help="for each English word")
     parser.add_argument("--seed", type=int, default=0)
     write_corpus(**vars(parser.parse_args()))

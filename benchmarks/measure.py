@@ -31,6 +31,11 @@ def machine() -> str:
     return f"{os.cpu_count()} cores, {cpu} ({platform.machine()}), kernel {VARIANT.name}"
 
 
+def require_fair_blas() -> None:
+    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & os.environ.keys():
+        sys.exit("Unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE: they slow the baseline.")
+
+
 def private_bytes(process: psutil.Process) -> int:
     with suppress(psutil.Error):
         family = [each.memory_info() for each in (process, *process.children(recursive=True))]

@@ -5,7 +5,6 @@ candidate exactly, which tests/test_methods.py holds to a float64 oracle.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ import numpy as np
 
 from benchmarks.baseline import BlockedNumpy, read_words
 from benchmarks.corpus import write_corpus
-from benchmarks.measure import ENGINE, machine, run_measured
+from benchmarks.measure import ENGINE, machine, require_fair_blas, run_measured
 from engine import Index
 from engine.arrays import spread
 from engine.files.dictionary import Dictionary, read_dictionary
@@ -126,8 +125,7 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=10_000, help="size of a generated corpus")
     parser.add_argument("--queries", type=int, default=200)
     arguments = parser.parse_args()
-    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & os.environ.keys():
-        sys.exit("Unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE: they slow the baseline.")
+    require_fair_blas()
 
     with tempfile.TemporaryDirectory() as scratch:
         corpus, place = arguments.corpus or Path(scratch), arguments.index or Path(scratch, "index")

@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats, Halves, Ints
-from engine.kernels.loops import score_codes, score_halves
 from engine.kernels.products import read_only
 from engine.kernels.threads import in_parallel
-from engine.kernels.tile import GROUP_IMAGES
 
 # The byte kernel sums in 16 bits. These lengths keep every product below 2**15 (Cauchy-Schwarz),
 # and the query's peak keeps a pair of byte products from saturating.
 ROW_LENGTH, ROW_PEAK, ROW_ZERO = 255, 127, 128
 QUERY_LENGTH, QUERY_PEAK = 128, 64
+GROUP_IMAGES = 16
 
 
 @dataclass(frozen=True)
@@ -62,11 +61,15 @@ def encode_rows(rows: Floats, step: float) -> Bytes:
 
 def exact_avgmax(rows: Halves, starts: Ints, stops: Ints, panel: Panel) -> Floats:
     """AvgMax of each query against each `rows[start:stop]`, shaped (words, queries)."""
+    from engine.kernels.loops import score_halves
+
     return _run(score_halves, rows.view(np.int16), starts, stops, panel)
 
 
 def coded_avgmax(codes: Bytes, starts: Ints, stops: Ints, panel: Panel) -> Floats:
     """As `exact_avgmax` over encoded rows, in units of their step."""
+    from engine.kernels.loops import score_codes
+
     return _run(score_codes, codes.view(np.int32), starts, stops, panel)
 
 

@@ -12,10 +12,11 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
+from engine.kernels.avgmax import GROUP_IMAGES
 from engine.kernels.cpu import target_features
 from engine.kernels.jit import inlined, intrinsic, kernel
 from engine.kernels.steps import FLOAT, INT8, INT32, FloatStep, Value, best_variant, call
-from engine.kernels.tile import GROUP_IMAGES, TILE_ROWS, emit_tile
+from engine.kernels.tile import TILE_ROWS, emit_tile
 
 _FEATURES = target_features()
 _CONVERTS_HALVES = bool(_FEATURES & {"f16c", "avx512f", "neon"})

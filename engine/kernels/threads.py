@@ -9,7 +9,6 @@ from itertools import islice, pairwise
 from typing import TypeVar
 
 import numpy as np
-from numba.core import config
 
 from engine.arrays import Ints
 
@@ -22,7 +21,7 @@ Result = TypeVar("Result")
 
 def in_parallel(work: Callable[[slice], None], steps: Ints) -> None:
     """Call `work` on slices of equal cost, given the running total of the items' steps."""
-    threads = min(config.NUMBA_NUM_THREADS, int(steps[-1]) // STEPS_PER_THREAD) if len(steps) else 0
+    threads = min(_cores(), int(steps[-1]) // STEPS_PER_THREAD) if len(steps) else 0
     if threads < 2:
         work(slice(None))
         return
@@ -44,7 +43,7 @@ def overlapped(
     if len(first) < ITEMS_PER_CHUNK:
         yield from work(first)
         return
-    pool = ThreadPoolExecutor(min(CHUNKS_AT_ONCE, config.NUMBA_NUM_THREADS), "pictolex-bulk")
+    pool = ThreadPoolExecutor(min(CHUNKS_AT_ONCE, _cores()), "pictolex-bulk")
     try:
         running = deque([pool.submit(lambda: list(work(first)))])
         for chunk in chunks:
@@ -58,6 +57,13 @@ def overlapped(
 
 
 @cache
+def _cores() -> int:
+    from numba.core import config
+
+    return int(config.NUMBA_NUM_THREADS)
+
+
+@cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool a process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(config.NUMBA_NUM_THREADS, "pictolex-kernel")
+    return ThreadPoolExecutor(_cores(), "pictolex-kernel")

@@ -6,10 +6,10 @@ side by side, and starts with a header that the sums begin from.
 
 from numba.core import cgutils
 
+from engine.kernels.avgmax import GROUP_IMAGES
 from engine.kernels.steps import FLOAT, INT32, Step, Value, filled
 
 TILE_ROWS = 6
-GROUP_IMAGES = 16
 
 
 def emit_tile(

@@ -6,8 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask, offsets_of
 from engine.kernels.avgmax import byte_panel
-from engine.kernels.jit import kernel
-from engine.kernels.products import dot, products
+from engine.kernels.products import products
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 from engine.search.scoring import Query
@@ -35,9 +34,12 @@ def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
         rough += scores.min(initial=0) - rough.max()
         np.maximum.at(rough, slots, scores)
     else:
+        from engine.kernels.small_loops import add_hits
+
         sloped = slope * query.projected[Tier.FINE]
         offsets = _offsets(pack, query, sloped, candidates)
-        _add_hits(rough, images, slots, scores, sloped, offsets, pack.centroids, pack.priors)
+        fill = sloped, offsets, pack.centroids, pack.priors
+        add_hits(rough, images, slots, scores, *fill, HIT_WEIGHT)
     return query.guesses(rough)[candidates]
 
 
@@ -81,24 +83,3 @@ def _offsets(pack: Pack, query: Query, sloped: Floats, candidates: Ints) -> Floa
     # Qdrant's scores are whole products, so the offsets take back the part shared by all words.
     offsets: Floats = (best - filled).mean(axis=0) + pack.basis.projection.shared(query.probes)
     return offsets
-
-
-@kernel
-def _add_hits(
-    estimates: Floats,
-    images: Ints,
-    slots: Ints,
-    scores: Floats,
-    sloped: Floats,
-    offsets: Floats,
-    centroids: Floats,
-    priors: Floats,
-) -> None:
-    """Add what an image's best hit in a word has over the fill."""
-    last_seen_by = np.full(len(estimates), -1)
-    for hit in range(len(slots)):
-        image, slot = images[hit], slots[hit]
-        if last_seen_by[slot] != image:
-            last_seen_by[slot] = image
-            fill = dot(sloped[image], centroids[slot]) + priors[slot] + offsets[image]
-            estimates[slot] += HIT_WEIGHT * max(0.0, scores[hit] - fill) / len(offsets)
