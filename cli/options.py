@@ -33,7 +33,7 @@ MinConcreteness = Annotated[
     float | None, typer.Option(help="Only offer words at least this concrete, from 1 to 5.")
 ]
 SearchChoice = Annotated[
-    Search, typer.Option(help="Ask Qdrant, scan the compressed pack, or use torch on a GPU.")
+    Search, typer.Option(help="Ask Qdrant, scan the pack or use a GPU. auto scans small languages.")
 ]
 MethodChoice = Annotated[Method, typer.Option(help="How words are scored.")]
 Model = Annotated[

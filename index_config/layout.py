@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from index_config.errors import InputError
@@ -32,16 +33,11 @@ class Layout:
         self.lock_holder = root / ".pictolex.holder"
         self.languages = root / "languages"
         self.trash = root / "trash"
+        # Each lookup asks, and joining paths is slow.
+        self.language = lru_cache(256)(self._language)
 
-    def language(self, code: str) -> LanguageLayout:
+    def _language(self, code: str) -> LanguageLayout:
         return LanguageLayout(self.languages / code)
-
-    def language_codes(self) -> list[str]:
-        """Languages with a folder, including any whose first ingest has not finished."""
-        return sorted(folder.name for folder in self.languages.glob("[a-z]*") if folder.is_dir())
-
-    def unfinished_languages(self) -> list[str]:
-        return [code for code in self.language_codes() if self.language(code).journal.exists()]
 
 
 def check_writable(path: Path) -> None:

@@ -94,7 +94,10 @@ def languages(root):
                 assert {(i.word, i.content_hash) for i in index.items(code, "stored")} <= held
                 word = next(iter(pack.slots))
                 assert (
-                    index.translate(word, code, code, method="avgmax").translations[0].word == word
+                    index.translate(word, code, code, method="avgmax", search="neighbours")
+                    .translations[0]
+                    .word
+                    == word
                 )
     return found
 

@@ -100,7 +100,7 @@ def test_an_interrupted_ingest_leaves_the_old_state_and_finishes_later(index, en
     with pytest.raises(KeyboardInterrupt):
         index.ingest(source, "en", model="synthetic", progress=interrupt)
     assert index.info().unfinished == ("en",)
-    lookup = index.translate("id0", "id", method="avgmax")
+    lookup = index.translate("id0", "id", method="avgmax", search="neighbours")
     assert lookup.search == "scan"
     oracle.assert_best(lookup, oracle.scores(QUERY["id0"], english), 10)
     index.ingest(source, "en", model="synthetic")
@@ -137,7 +137,9 @@ def test_a_killed_ingest_finishes_when_run_again(index, english, tmp_path, how):
 def test_a_reader_gives_way_to_a_writer_and_sees_its_words(index, english, tmp_path):
     assert_holds(index, english)
     place = ("--index", tmp_path / "index")
-    (second_reader,) = run_json("translate", "id0", "--from", "id", *place)
+    (second_reader,) = run_json(
+        "translate", "id0", "--from", "id", "--search", "neighbours", *place
+    )
     assert second_reader["search"] == "scan"
     assert [each["word"] for each in second_reader["translations"]] == [
         each.word for each in index.translate("id0", "id").translations

@@ -116,7 +116,7 @@ def filled(index):
 
 
 def assert_answers(index, model):
-    lookup = index.translate("id0", "id", k=1000, method="avgmax")
+    lookup = index.translate("id0", "id", k=1000, method="avgmax", search="neighbours")
     assert lookup.search == "neighbours"
     oracle.assert_best(lookup, oracle.scores(QUERY["id0"], model), 1000)
 
@@ -191,7 +191,7 @@ def test_readers_beside_a_writer_see_the_old_state_or_the_new(filled):
     def read(long_lived):
         with Index(filled.place, long_lived=long_lived) as reader:
             while not done.is_set():
-                lookup = reader.translate("id0", "id", k=1000, method="avgmax")
+                lookup = reader.translate("id0", "id", k=1000, method="avgmax", search="neighbours")
                 seen.add(number := (len(lookup.translations) - 30) // 10)
                 oracle.assert_best(lookup, truths[number], 1000)
                 time.sleep(0.02)
@@ -217,7 +217,7 @@ def test_an_index_of_each_released_format_opens_whole(fixture, tmp_path):
     expected = json.loads((tmp_path / "expected.json").read_text("utf-8"))
     with Index(tmp_path / "index") as index:
         for (word, method), best in zip(expected["asked"], expected["answers"], strict=True):
-            lookup = index.translate(word, "id", method=method)
+            lookup = index.translate(word, "id", method=method, search="neighbours")
             assert lookup.search == "neighbours"
             assert {each.word: each.score for each in lookup.translations} == pytest.approx(
                 best, abs=1e-4

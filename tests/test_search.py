@@ -1,11 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 
 from engine import Index, UnknownWordError
 from engine.progress import silent
-from engine.search import neighbours
+from engine.search import neighbours, searcher
 from engine.search.rescore import Rescorer, Standing
 from engine.search.scoring import Query
 from engine.store.lease import Lease
@@ -47,12 +48,12 @@ def test_the_torch_search_estimates_the_exact_scores(corpus, method):
 
     with Index(corpus[0]) as index:
         foreign, native = map(index._snapshots.language, ("id", "en"))
-        searcher = index._snapshots.searcher(native, 2)
-        scoring = index._snapshots.scoring(method, foreign, searcher, silent)
+        within = index._snapshots.searcher(native, 2)
+        scoring = index._snapshots.scoring(method, foreign, within, silent)
         queries = [scoring(foreign.images(foreign.find(word))) for word in ("id0", "id2", "id5")]
-        estimates = DeviceScan(native.pack, searcher.candidates).estimates(queries)
+        estimates = DeviceScan(native.pack, within.candidates).estimates(queries)
         for query, estimate in zip(queries, estimates, strict=True):
-            np.testing.assert_allclose(estimate, query.exact(searcher.candidates), atol=2e-3)
+            np.testing.assert_allclose(estimate, query.exact(within.candidates), atol=2e-3)
 
 
 def test_bulk_and_threaded_lookups_equal_single_ones(corpus):
@@ -62,16 +63,26 @@ def test_bulk_and_threaded_lookups_equal_single_ones(corpus):
         *bulk, unknown = index.translate_many([*words, "absent"], "id")
         assert bulk == single
         assert isinstance(unknown, UnknownWordError)
-        expected = [index.translate(word, "id") for word in words]
+        translate = partial(index.translate, source="id", search="neighbours")
+        expected = list(map(translate, words))
         with ThreadPoolExecutor(4) as threads:
-            assert list(threads.map(lambda word: index.translate(word, "id"), words)) == expected
+            assert list(threads.map(translate, words)) == expected
+
+
+def test_by_default_only_a_small_language_is_scanned(corpus, monkeypatch):
+    with Index(corpus[0]) as index:
+        small = index.translate("id2", "id")
+        monkeypatch.setattr(searcher, "MOST_IMAGES_SCANNED", 10_000)
+        large = index.translate("id2", "id")
+    assert (small.search, large.search) == ("scan", "neighbours")
+    assert small.translations == large.translations
 
 
 def test_the_filter_reaches_qdrant(corpus, monkeypatch):
     real, replies = Lease.search, []
     monkeypatch.setattr(Lease, "search", lambda *given: replies.append(real(*given)) or replies[-1])
     with Index(corpus[0]) as index:
-        lookup = index.translate("id2", "id", min_concreteness=4.5)
+        lookup = index.translate("id2", "id", min_concreteness=4.5, search="neighbours")
         pack = index._snapshots.language("en").pack
     assert len(replies[0].offsets) - 1 == lookup.images == 65
     assert pack.concreteness.min() < 4.5 <= pack.concreteness[pack.slots_of(replies[0])].min()

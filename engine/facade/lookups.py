@@ -24,7 +24,7 @@ class Lookups(Core):
         *,
         k: int = 10,
         method: str = Method.CALIBRATED,
-        search: str = Search.NEIGHBOURS,
+        search: str = Search.AUTO,
         min_concreteness: float | None = None,
     ) -> Lookup:
         """The `k` words of `target` whose pictures best match those of `word`."""
@@ -56,8 +56,8 @@ class Lookups(Core):
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
         check_limits(k, min_concreteness)
         method, search = choose(Method, method), choose(Search, search)
-        language = self._snapshots.language
-        if search != Search.NEIGHBOURS or method not in IMAGE_METHODS:
+        language, in_bulk = self._snapshots.language, search in (Search.SCAN, Search.GPU)
+        if in_bulk or method not in IMAGE_METHODS:
             language = partial(self._snapshots.packed, progress=progress)
         foreign, native = language(source), language(target)
         searcher = self._snapshots.searcher(native, min_concreteness)
@@ -67,7 +67,7 @@ class Lookups(Core):
         def translated(some: Iterable[str]) -> Iterator[Lookup | UnknownWordError]:
             return lookup.translate(some, foreign, native, ranker, method, k, rated_by)
 
-        return translated(words) if search == Search.NEIGHBOURS else overlapped(translated, words)
+        return overlapped(translated, words) if in_bulk else translated(words)
 
     def reverse(
         self,

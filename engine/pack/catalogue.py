@@ -49,7 +49,7 @@ class Catalogue(ABC):
     @abstractmethod
     def _points(self, segment: int, words: Ints) -> Points: ...
 
-    @property
+    @cached_property
     def images(self) -> int:
         return int(self.sizes[self.live].sum())
 

@@ -96,7 +96,8 @@ def open_pack(folder: Path, held: Pack | None = None) -> Pack | None:
     tried = None
     while True:
         try:
-            listing = (folder / CURRENT).read_bytes()
+            with open(f"{folder}/{CURRENT}", "rb", buffering=0) as file:  # noqa: PTH123
+                listing = file.read()
         except FileNotFoundError:
             return None
         if held and held.listing == listing:

@@ -9,6 +9,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Search(StrEnum):
+    AUTO = "auto"
     NEIGHBOURS = "neighbours"
     SCAN = "scan"
     GPU = "gpu"

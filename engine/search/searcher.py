@@ -27,10 +27,12 @@ if TYPE_CHECKING:
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
 IMAGES_PER_DEVICE_SCAN = 4096
+# Up to here, scanning a language takes less time than asking Qdrant for its hits.
+MOST_IMAGES_SCANNED = 100_000
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
 # Multiplications that cost no more than the calls around them.
-FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 4_000_000
+FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 1_500_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Searcher:
     def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
         """One for each query, good for its best `k` at least."""
         everything, remaining = self.candidates, iter(queries)
+        if search == Search.AUTO and self.pack.images > MOST_IMAGES_SCANNED:
+            search = Search.NEIGHBOURS
         if self.exhaustive:
             for query in remaining:
                 yield self._scored(query, Search.SCAN, everything, query.exact(everything))
@@ -73,7 +77,8 @@ class Searcher:
                 except IndexBusyError:
                     remaining = chain([query], remaining)
                     break
-        for batch in _batches(remaining, IMAGES_PER_SCAN):
+        # A lookup that might have asked Qdrant is answered before the next word is read.
+        for batch in _batches(remaining, IMAGES_PER_SCAN if search == Search.SCAN else 1):
             yield from self._estimate(batch, everything, Search.SCAN, k)
 
     def _on_device(self, queries: Iterable[Query]) -> Iterator[Proposal]:
