@@ -48,7 +48,7 @@ Encoding = Annotated[str, typer.Option(help="The file's text encoding, such as l
 
 
 def open_index(place: str | None) -> "Index":
-    # Imported here so that `--help` does not wait for Numba.
+    # Imported here so that `--help` does not wait for the engine.
     from engine import Index
 
     return Index(place)

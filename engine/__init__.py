@@ -11,7 +11,7 @@ __all__ = ["Index", "PictolexError", "UnknownWordError"]
 
 
 def __getattr__(name: str) -> object:
-    # `Index` brings in Numba, which `--help` and the Qdrant process can do without.
+    # `Index` brings in most of the engine, which `--help` and the Qdrant process can do without.
     if name == "Index":
         from engine.index import Index
 

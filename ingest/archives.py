@@ -19,7 +19,7 @@ from ingest.run import Run
 from ingest.web.errors import FetchError
 
 MOST_MEMBER_BYTES, MOST_HEADER_BYTES, BLOCK_BYTES = 1 << 30, 1 << 20, 1 << 16
-_ARCHIVE_ENDINGS = (".tar", ".tgz", ".tar.gz")
+ARCHIVE_ENDINGS = (".tar", ".tgz", ".tar.gz")
 _SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -95,7 +95,7 @@ def members(place: str, run: Run, most_bytes: int = MOST_MEMBER_BYTES) -> Genera
 
 def _nested(outer: Iterator[Member], most_bytes: int) -> Iterator[Member]:
     for member in outer:
-        if member.unsafe or not member.path.name.endswith(_ARCHIVE_ENDINGS):
+        if member.unsafe or not member.path.name.endswith(ARCHIVE_ENDINGS):
             yield member
             continue
         content = member.content

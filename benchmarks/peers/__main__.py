@@ -6,7 +6,6 @@ searches. Calibrated lookups are held to calibrated scores of every word, and th
 
 import argparse
 import json
-import os
 import pickle
 import shutil
 import subprocess
@@ -19,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.baseline import BlockedNumpy, read_words
-from benchmarks.measure import Cost, disk_bytes, machine, run_measured
+from benchmarks.measure import Cost, disk_bytes, machine, require_fair_blas, run_measured
 from benchmarks.peers.engines import ENGINES, clustered_words
 from benchmarks.peers.report import Result, plot, tables
 from benchmarks.peers.task import K, Task, Trial
@@ -133,8 +132,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="default: peers.svg in the work folder")
     parser.add_argument("--build-only", action="store_true")
     arguments = parser.parse_args()
-    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & os.environ.keys():
-        sys.exit("Unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE: they slow the baseline.")
+    require_fair_blas()
 
     bench = Bench(arguments)
     for key in arguments.engines:

@@ -5,7 +5,7 @@ import typer
 
 import ingest
 from cli import options
-from cli.commands.ingest import MaxImages, RetryFailed, _run
+from cli.commands.ingest import MaxImages, RetryFailed, Shard, run_ingest
 from cli.commands.wordnet import HierarchyFile, Lexicons, MoreLexicons
 from engine.files.rows import DEFAULT_ENCODING
 from engine.wordnet import Wordnet
@@ -30,11 +30,12 @@ def imagenet(
     encoding: options.Encoding = DEFAULT_ENCODING,
     max_images: MaxImages = None,
     retry_failed: RetryFailed = False,
+    shard: Shard = Options.shard,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
     """ImageNet's pictures, under a wordnet's words for their synsets."""
     wordnet = Wordnet([*lexicons, *(more or ())], hierarchy, encoding)
-    chosen = Options(max_images, retry_failed=retry_failed)
+    chosen = Options(max_images, retry_failed=retry_failed, shard=shard)
     source = ingest.ImageNet(folder, wordnet, max_level=max_level, people=people, options=chosen)
-    _run(source, lang, model, place, as_json)
+    run_ingest(source, lang, model, place, as_json)

@@ -62,7 +62,7 @@ def folder(
     as_json: options.AsJson = False,
 ) -> None:
     """A folder with a subfolder of images for each word."""
-    _run(
+    run_ingest(
         ingest.Folder(folder, Options(max_images, retry_failed=retry_failed, shard=shard)),
         lang,
         model,
@@ -103,7 +103,7 @@ def table(
         contact,
         shard,
     )
-    _run(ingest.Table(file, encoding, chosen), lang, model, place, as_json)
+    run_ingest(ingest.Table(file, encoding, chosen), lang, model, place, as_json)
 
 
 @app.command()
@@ -146,7 +146,7 @@ def search(
         warn(
             "Wikimedia may limit or refuse clients that give no contact: add yours with --contact."
         )
-    _run(source, lang, model, place, as_json)
+    run_ingest(source, lang, model, place, as_json)
 
 
 @app.command()
@@ -190,7 +190,7 @@ def mmid(
         allow_private=allow_private,
         shard=shard,
     )
-    _run(ingest.Mmid(*archives, words=wanted, options=chosen), lang, model, place, as_json)
+    run_ingest(ingest.Mmid(*archives, words=wanted, options=chosen), lang, model, place, as_json)
 
 
 @app.command()
@@ -208,10 +208,10 @@ def vectors(
     as_json: options.AsJson = False,
 ) -> None:
     """Image vectors that were computed elsewhere."""
-    _run(ingest.Vectors(file, Options(shard=shard)), lang, model, place, as_json)
+    run_ingest(ingest.Vectors(file, Options(shard=shard)), lang, model, place, as_json)
 
 
-def _run(
+def run_ingest(
     source: ingest.Source, lang: str, model: str | None, place: str | None, as_json: bool
 ) -> None:
     try:

@@ -15,14 +15,20 @@ from index_config.errors import InputError
 from index_config.layout import Layout
 from index_config.schema import file_origin
 from index_config.words import unmarked
-from ingest.archives import ArchiveError, Member, archive_errors, is_system_file, members
+from ingest.archives import (
+    ARCHIVE_ENDINGS,
+    ArchiveError,
+    Member,
+    archive_errors,
+    is_system_file,
+    members,
+)
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
 from ingest.run import Run
 
 _OWN = re.compile(rf"{WNID}(?![0-9])")
-_ARCHIVE_ENDINGS = (".tar", ".tgz", ".tar.gz")
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ class ImageNet(Source):
         if not self._path.exists():
             raise InputError(f"There is no file or folder {self._path}.")
         self._wordnet.require_language(run.language)
-        streams = any(part.name.endswith(_ARCHIVE_ENDINGS) for part in _parts(self._path))
+        streams = any(part.name.endswith(ARCHIVE_ENDINGS) for part in _parts(self._path))
         return None if streams else super().survey(run, model)
 
     def records(self, run: Run) -> Iterator[Record]:
@@ -97,7 +103,7 @@ class ImageNet(Source):
             origin = file_origin(part)
             if _OWN.match(part.name) and not wanted(origin):
                 yield origin, None
-            elif part.is_dir() or part == self._path or part.name.endswith(_ARCHIVE_ENDINGS):
+            elif part.is_dir() or part == self._path or part.name.endswith(ARCHIVE_ENDINGS):
                 try:
                     with archive_errors():
                         for member in members(str(part), run):
