@@ -10,9 +10,9 @@ def test_the_demo_builds_its_index_and_its_suggestions_run(tmp_path, tiny_model)
     suggestions = [
         shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("  engine ")
     ]
-    assert suggestions[0][:2] == ["translate", "kucing"]
+    assert suggestions[1][:2] == ["translate", "kucing"]
     for arguments in suggestions:
-        if arguments[0] != "reverse":
+        if arguments[0] not in ("reverse", "serve"):
             assert run(*arguments, cwd=tmp_path).stdout
 
 

@@ -54,7 +54,7 @@ def test_statistics_are_kept_until_a_language_changes(index, pair, tmp_path, mon
     monkeypatch.setattr(calibration, "_fit", lambda *given: fits.append(1) or fit(*given))
     before = scores(index, "id3")
     with Index(tmp_path / "index") as reopened:
-        assert scores(reopened, "id3") == before
+        assert reopened.translate("id3", "id") == index.translate("id3", "id")
     assert len(fits) == 1
 
     add(index, "id", twin := {"twin": foreign["id3"][:2]})

@@ -314,7 +314,9 @@ def test_the_command_sees_new_words_and_lets_other_commands_write(gallery):
             assert client.host.startswith("127.0.0.1:")
             asked = {"word": "house", "from": "en", "to": "qaa", "k": 1}
             # The server now holds the collection that the ingest needs.
-            assert client.get("translate", asked)["search"] == "neighbours"
+            assert (
+                client.get("translate", asked | {"search": "neighbours"})["search"] == "neighbours"
+            )
             assert client.get("complete", {"lang": "qaa", "text": "o"}) == ["one"]
 
             def review_meanwhile(stage, done, total):

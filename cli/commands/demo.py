@@ -25,7 +25,7 @@ def demo(
     ] = None,
     model: options.Model = None,
     place: Annotated[
-        str, typer.Option("--index", metavar="PATH", help="Where to build the index.")
+        str, typer.Option("--index", metavar="PATH|URL", help="Where to build the index.")
     ] = DEMO_INDEX,
     as_json: options.AsJson = False,
 ) -> None:
@@ -70,6 +70,7 @@ def _show(run: DemoRun, place: str) -> None:
     say()
     word, code = shlex.quote(run.lookups[0].word), run.lookups[0].source
     say("Try next:")
+    say(f"  engine serve --index {place}")
     say(f"  engine translate {word} --from {code} --index {place}")
     say(f"  engine translate bicycle --from en --to {code} --index {place}")
     say(f"  engine eval {shlex.quote(run.dictionary)} --from {code} --index {place}")

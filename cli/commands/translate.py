@@ -23,7 +23,7 @@ def translate(
     target: options.To = "en",
     k: options.Count = 10,
     method: options.MethodChoice = Method.CALIBRATED,
-    search: options.SearchChoice = Search.NEIGHBOURS,
+    search: options.SearchChoice = Search.AUTO,
     min_concreteness: options.MinConcreteness = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show which picture matched which, sense by sense.")

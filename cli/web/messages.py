@@ -48,7 +48,7 @@ class OfPairWord(OfPair):
 class Translate(OfPairWord):
     k: Count = 10
     method: Method = Method.CALIBRATED
-    search: Search = Search.NEIGHBOURS
+    search: Search = Search.AUTO
     min_concreteness: Least | None = None
     explain: bool = Field(False, description="Add `senses` and `evidence`.")
 

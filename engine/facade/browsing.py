@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 
 from engine import evidence
-from engine.catalogue import catalogue
 from engine.credits import credited
 from engine.facade.lookups import Lookups
 from engine.health import Health
@@ -21,6 +20,7 @@ from engine.results import (
     WordPage,
 )
 from engine.search.options import check_limits, choose
+from engine.shelf import shelf
 from engine.store.base import Points, hash_list
 from index_config.errors import InputError
 
@@ -38,7 +38,7 @@ class Browsing(Lookups):
     def complete(self, typed: str, lang: str, *, k: int = 10) -> list[str]:
         """Words that hold what was typed, whatever its case and accents, the likeliest first."""
         check_limits(k, None)
-        return catalogue(self._snapshots.language(lang)).complete(typed, k)
+        return shelf(self._snapshots.language(lang)).complete(typed, k)
 
     def browse(
         self,
@@ -54,7 +54,7 @@ class Browsing(Lookups):
         if offset < 0:
             raise InputError(f"The offset must be at least 0, not {offset}.")
         vocabulary = self._snapshots.language(lang)
-        own, pack, order = catalogue(vocabulary), vocabulary.pack, choose(Order, order)
+        own, pack, order = shelf(vocabulary), vocabulary.pack, choose(Order, order)
         health = own.health(self._snapshots.languages()) if order == Order.HEALTH else {}
         words = own.ordered(order, health, containing)
         shown = words[offset : offset + k]

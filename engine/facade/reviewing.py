@@ -2,13 +2,13 @@
 
 from itertools import islice
 
-from engine.catalogue import catalogue
 from engine.facade.browsing import Browsing
 from engine.files.dictionary import Dictionary
 from engine.results import ImageQuality, Review, ReviewProgress, Standing, Verdict
 from engine.review.log import PICTURES, Log
 from engine.review.quality import quality_table
 from engine.review.standing import standings
+from engine.shelf import shelf
 from engine.store.base import hash_list
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
@@ -66,7 +66,7 @@ class Reviewing(Browsing):
     ) -> ReviewProgress:
         """Words wait with the most concrete first. `after` starts past a word, and wraps round."""
         vocabulary = self._snapshots.language(source)
-        words, judged = catalogue(vocabulary).by_concreteness, self._standings(source, target)
+        words, judged = shelf(vocabulary).by_concreteness, self._standings(source, target)
         at = words.index(after) if after in vocabulary.pack.slots else None
         turn = words if at is None else words[at + 1 :] + words[:at]
         indexed = [each for word, each in judged.items() if word in vocabulary.pack.slots]

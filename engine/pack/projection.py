@@ -73,7 +73,7 @@ def principal_components(centred: Floats) -> tuple[Floats, Floats]:
     span = np.eye(dimension, min(dimension, MOST_COMPONENTS), dtype=np.float32)
     if dimension > MOST_COMPONENTS:
         # Subspace iteration: a full decomposition takes half a minute at 4,096 dimensions.
-        span = _noise(dimension, MOST_COMPONENTS)
+        span = _noise(dimension, int(np.clip(len(centred), FEWEST_COMPONENTS, MOST_COMPONENTS)))
         for _ in range(2):
             span = np.linalg.qr(centred.T @ (centred @ span))[0]
     within = centred @ span

@@ -21,7 +21,7 @@ class DeviceScan:
     """Blocks stay on a CUDA device while it has room. The others are sent again for each batch."""
 
     def __init__(self, pack: Catalogue, slots: Ints) -> None:
-        self._pack, self._slots, self._device = pack, slots, choose_device()
+        self._pack, self._slots, self._device = pack, slots, torch.device(choose_device())
         self._type = torch.float32 if self._device.type == "cpu" else torch.float16
         self._blocks = list(_blocks(pack.sizes[slots]))
         self._resident: dict[int, torch.Tensor] = {}

@@ -34,8 +34,8 @@ class Kept:
                         by_slot = np.full(len(target.live), blank, np.float32)
                         by_slot[_in_word_order(target)] = arrays[field]
                         arrays[field] = by_slot
-                    values: list[Any] = [arrays[field.name][()] for field in fields(Calibration)]
-                    return Calibration(*values)
+                    values: list[Any] = [arrays[field.name] for field in fields(Calibration)]
+                    return Calibration(*(each if each.ndim else each.item() for each in values))
         return None
 
     def write(self, target: Catalogue, stamp: str, calibration: Calibration) -> None:

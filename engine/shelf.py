@@ -12,7 +12,7 @@ from engine.vocabulary import Vocabulary
 from index_config.words import unmarked
 
 
-class Catalogue:
+class Shelf:
     """It must not hold its vocabulary, whose end is the signal to drop it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
@@ -56,11 +56,11 @@ class Catalogue:
         return {word: key for key, word in keyed}
 
 
-_catalogues: WeakKeyDictionary[Vocabulary, Catalogue] = WeakKeyDictionary()
+_shelves: WeakKeyDictionary[Vocabulary, Shelf] = WeakKeyDictionary()
 
 
-def catalogue(vocabulary: Vocabulary) -> Catalogue:
-    return _catalogues.setdefault(vocabulary, Catalogue(vocabulary))
+def shelf(vocabulary: Vocabulary) -> Shelf:
+    return _shelves.setdefault(vocabulary, Shelf(vocabulary))
 
 
 def search_key(text: str, language: str) -> str:
