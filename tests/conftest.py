@@ -1,6 +1,9 @@
 import os
 import secrets
 
+# Idle BLAS threads spin, which starves the other workers. This must come before NumPy.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import numpy as np
 import pytest
 from hypothesis import settings

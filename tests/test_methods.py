@@ -52,9 +52,9 @@ def test_statistics_are_kept_until_a_language_changes(index, pair, tmp_path, mon
     english, foreign = pair
     fits, fit = [], calibration._fit
     monkeypatch.setattr(calibration, "_fit", lambda *given: fits.append(1) or fit(*given))
-    before = scores(index, "id3")
+    fresh = index.translate("id3", "id")
     with Index(tmp_path / "index") as reopened:
-        assert reopened.translate("id3", "id") == index.translate("id3", "id")
+        assert reopened.translate("id3", "id") == fresh
     assert len(fits) == 1
 
     add(index, "id", twin := {"twin": foreign["id3"][:2]})
