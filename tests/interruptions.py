@@ -13,7 +13,7 @@ from engine import Index, PictolexError
 from index_config.errors import MissingIndexError
 from tests.support import clustered_words, write_folder, write_vectors
 
-# Forked from a process that has done the imports and loaded the kernels, so that a random moment is a moment of work.
+# Forked from a process that has started up, so that a random moment is a moment of work.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     ["cli.main", "engine.index", "engine.write.rerating", "engine.rerank.trainer", "tests.warm"]
