@@ -126,7 +126,7 @@ def test_copies_of_an_image_do_not_hide_the_best_word(index, monkeypatch):
     add(index, "en", english)
     add(index, "id", {"query": shared})
     pack = index._snapshots.language("en").pack
-    nearest = index._snapshots.searcher(index._snapshots.language("en"))._nearest
+    nearest = index._snapshots.searcher(index._snapshots.language("en")).nearest
     guesses = neighbours.promise(nearest, Query(pack, shared.astype(np.float32)), pack.candidates())
     assert pack.words[guesses.argmax()] == "both"
 

@@ -66,7 +66,7 @@ class Searcher:
                 yield self._scored(query, Search.SCAN, everything, query.exact(everything))
         elif not isinstance(self.pack, Pack):
             for query in remaining:
-                scored = shortlist(self._nearest, query, everything, k)
+                scored = shortlist(self.nearest, query, everything, k)
                 yield self._scored(query, Search.NEIGHBOURS, *scored)
         elif search == Search.GPU:
             yield from self._on_device(remaining)
@@ -101,7 +101,7 @@ class Searcher:
 
     def _neighbours(self, query: Query, k: int) -> Proposal:
         candidates = self.candidates
-        guesses = promise(self._nearest, query, candidates) if len(candidates) else np.empty(0)
+        guesses = promise(self.nearest, query, candidates) if len(candidates) else np.empty(0)
         count = max(SHORTLIST, SHORTLIST_PER_RESULT * k)
         while count < len(candidates):
             chosen = np.sort(np.argpartition(-guesses, count)[:count])
@@ -112,7 +112,7 @@ class Searcher:
             count *= LENGTHENING
         return next(self._estimate([query], candidates, Search.NEIGHBOURS, k))
 
-    def _nearest(self, vectors: Floats, limit: int) -> Hits:
+    def nearest(self, vectors: Floats, limit: int) -> Hits:
         return self.collection.search(vectors, limit, self.min_concreteness)
 
     def _estimate(
