@@ -9,6 +9,7 @@ from cli.output import say, say_json, say_table, warn
 from engine.export.rows import TABLE_FORMATS, columns_of, format_of, write_rows
 from engine.results import Item, Status
 from index_config.errors import InputError
+from index_config.place import is_url
 
 
 def status(
@@ -26,7 +27,8 @@ def status(
     """Show what became of each ingested item, and its credit."""
     with options.open_index(place) as index:
         if next(index.items(lang), None) is None:
-            raise InputError(f"Nothing has been ingested into {index.language_code(lang)}.")
+            here = " from this machine, and statuses stay with the worker" * is_url(index.place)
+            raise InputError(f"Nothing has been ingested into {index.language_code(lang)}{here}.")
         items = index.items(lang, only, word)
         if output:
             rows = (tuple(vars(item).values()) for item in items)

@@ -4,7 +4,6 @@ import bz2
 import gzip
 import lzma
 import unicodedata
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,7 @@ def tokens_of(text: str) -> list[str]:
 
 def read_tokens(path: Path, encoding: str) -> Iterator[list[str]]:
     """A block at a time, so that a line may be of any length."""
-    try:
+    with text_errors(path, encoding):
         with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
             held = ""
             while block := file.read(BLOCK_CHARACTERS):
@@ -44,13 +43,3 @@ def read_tokens(path: Path, encoding: str) -> Iterator[list[str]]:
                     raise InputError(f"{path} has no spaces between its words: segment it first.")
                 yield tokens_of(text.removesuffix(held))
             yield tokens_of(held)
-    except UnicodeError:
-        raise InputError(
-            f"{path} is not {encoding} text. Name its encoding with --encoding, such as "
-            "utf-16, latin-1 or cp1252."
-        ) from None
-    except LookupError:
-        raise InputError(f'"{encoding}" is not a text encoding.') from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {path}: {cause}.") from None

@@ -1,9 +1,12 @@
 """Delimited text and workbooks, as numbered rows of cells."""
 
 import csv
+import lzma
 import re
+import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from index_config.errors import InputError
@@ -19,14 +22,20 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
 
 def read_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
+    with text_errors(path, encoding), path.open(encoding=encoding) as file:
+        while line := file.readline(MAX_LINE_CHARACTERS):
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise InputError(f"{path} has a line of {len(line):,} characters or more.")
+            if "\0" in line:
+                raise UnicodeError
+            yield line.lstrip("\ufeff")
+
+
+@contextmanager
+def text_errors(path: Path, encoding: str) -> Iterator[None]:
+    """Any failure to read a text file, even a compressed one, as one line."""
     try:
-        with path.open(encoding=encoding) as file:
-            while line := file.readline(MAX_LINE_CHARACTERS):
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path} has a line of {len(line):,} characters or more.")
-                if "\0" in line:
-                    raise UnicodeError
-                yield line.lstrip("\ufeff")
+        yield
     except UnicodeError:
         raise InputError(
             f"{path} is not {encoding} text. Name its encoding with --encoding, such as "
@@ -34,8 +43,9 @@ def read_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[str]:
         ) from None
     except LookupError:
         raise InputError(f'"{encoding}" is not a text encoding.') from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from None
 
 
 def is_workbook(path: Path) -> bool:

@@ -10,6 +10,7 @@ from engine.evaluation.results import Evaluation
 from engine.progress import Progress, silent
 from engine.results import Lookup
 from index_config.errors import UnknownLanguageError
+from index_config.place import ServerPlace, is_url
 from ingest.demo.pack import ALWAYS_SAMPLED, DemoPack
 from ingest.sources.demo import Demo
 
@@ -49,7 +50,8 @@ def run_demo(
         (code, pack.name(concept, code)) for code, concept in zip(codes, cycle(ALWAYS_SAMPLED))
     ]
     gold = {code: sources[code].dictionary("en") for code in codes}
-    file = Path(index.info().path) / f"dictionary-{codes[0]}.tsv"
+    folder = ServerPlace.parse(index.place).cache() if is_url(index.place) else Path(index.place)
+    file = folder / f"dictionary-{codes[0]}.tsv"
     file.write_text("".join(f"{word}\t{other}\n" for word, other in gold[codes[0]].pairs), "utf-8")
     return DemoRun(
         concepts=len(concepts),
