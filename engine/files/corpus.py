@@ -10,6 +10,7 @@ from typing import Any
 
 import regex
 
+from engine.files.rows import text_errors
 from index_config.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 20
@@ -31,15 +32,15 @@ def tokens_of(text: str) -> list[str]:
 
 def read_tokens(path: Path, encoding: str) -> Iterator[list[str]]:
     """A block at a time, so that a line may be of any length."""
-    with text_errors(path, encoding):
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding=encoding) as file:
-            held = ""
-            while block := file.read(BLOCK_CHARACTERS):
-                if "\0" in block:
-                    raise UnicodeError
-                text = held + block
-                held = "" if text[-1].isspace() else text.rsplit(maxsplit=1)[-1]
-                if len(held) > BLOCK_CHARACTERS:
-                    raise InputError(f"{path} has no spaces between its words: segment it first.")
-                yield tokens_of(text.removesuffix(held))
-            yield tokens_of(held)
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    with text_errors(path, encoding), opener(path, "rt", encoding=encoding) as file:
+        held = ""
+        while block := file.read(BLOCK_CHARACTERS):
+            if "\0" in block:
+                raise UnicodeError
+            text = held + block
+            held = "" if text[-1].isspace() else text.rsplit(maxsplit=1)[-1]
+            if len(held) > BLOCK_CHARACTERS:
+                raise InputError(f"{path} has no spaces between its words: segment it first.")
+            yield tokens_of(text.removesuffix(held))
+        yield tokens_of(held)
