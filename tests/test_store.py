@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.arrays import unit_rows
+from engine.store import edge
 from engine.store.base import Points, texts
 from engine.store.edge import EdgeCollection, create_collection
 from engine.store.owner import OwnedCollection
@@ -11,6 +12,7 @@ from engine.store.server.collection import ServerCollection
 from engine.store.server.connection import Connection
 from index_config.errors import IndexBusyError, StoreError
 from index_config.place import ServerPlace
+from index_config.schema import HnswPreset
 
 DIMENSION = 1024  # So that 1,300 points take several pages.
 WORDS = ["cat", "null", 'a "b"\tc', "قطة", "../x"]
@@ -107,3 +109,15 @@ def test_the_death_of_an_owner_is_a_clear_error(tmp_path):
     with pytest.raises(StoreError, match="Qdrant process ended"):
         collection.words()
     collection.abandon()
+
+
+def test_a_large_ingest_builds_graphs_of_a_bounded_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(edge, "HNSW", HnswPreset(m=4, ef_construct=8, exhaustive_kb=100))
+    monkeypatch.setattr(edge, "GRAPH_BYTES", 300 * (DIMENSION + edge.POINT_BYTES))
+    points, collection = some_points(1800), open_edge(tmp_path / "qdrant", DIMENSION)
+    for start in range(0, len(points), 100):
+        collection.upsert(points[start : start + 100])
+    info = collection._shard.info()
+    assert (info.indexed_vectors_count, info.segments_count) == (1800, 6 + 1)
+    assert_same(collection.read(WORDS), points)
+    collection.close()

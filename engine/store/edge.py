@@ -16,6 +16,8 @@ from index_config.schema import CONCRETENESS, HNSW, WORD
 
 # Edge speaks in Python floats, 32 bytes each, so vectors cross a page at a time.
 PAGE_VALUES = 1 << 20
+# Building a graph takes memory for each point: a byte a dimension, and this much more.
+POINT_BYTES, GRAPH_BYTES = 600, 4_700_000_000
 
 
 @contextmanager
@@ -29,6 +31,10 @@ def _errors() -> Iterator[None]:
         if "WouldBlock" in str(error):
             raise IndexBusyError("Another process holds the Qdrant collection.") from error
         raise StoreError(f"Qdrant failed: {' '.join(str(error).split())}") from error
+
+
+def _points_per_graph(dimension: int) -> int:
+    return GRAPH_BYTES // (dimension + POINT_BYTES)
 
 
 @_errors()
@@ -46,11 +52,11 @@ def create_collection(path: Path, dimension: int) -> None:
         quantization_config=qdrant.ScalarQuantizationConfig(
             qdrant.ScalarType.Int8, memory=qdrant.Memory.Cached
         ),
-        # Each segment is searched apart, so one large graph is fastest. Room for a few small ones
-        # keeps a modest ingest from rebuilding the large one.
+        # Each segment is searched apart, so few large graphs are fastest. Room for some small ones
+        # keeps a modest ingest from rebuilding a large one.
         optimizers=qdrant.EdgeOptimizersConfig(
             default_segment_number=4,
-            max_segment_size=1 << 24,
+            max_segment_size=_points_per_graph(dimension) * dimension * 2 // 1024,
             indexing_threshold=HNSW.exhaustive_kb,
         ),
     )
@@ -75,6 +81,7 @@ class EdgeCollection:
         self._shard = qdrant.EdgeShard.load(str(path))
         self._path, self._dimension = path, dimension
         self._page = max(1, PAGE_VALUES // dimension)
+        self._unindexed: int | None = None
 
     @_errors()
     def has(self, ids: PointIds) -> Mask:
@@ -89,6 +96,13 @@ class EdgeCollection:
             rows = zip(page.ids.tolist(), vectors, page.payloads(), strict=True)
             batch = [qdrant.Point(key, vector.tolist(), payload) for key, vector, payload in rows]
             self._shard.update(qdrant.UpdateOperation.upsert_points(batch))
+            if self._unindexed is None:
+                info = self._shard.info()
+                self._unindexed = info.points_count - info.indexed_vectors_count - len(page)
+            self._unindexed += len(page)
+            # Edge starts a new segment only when it indexes the last.
+            if self._unindexed >= _points_per_graph(self._dimension):
+                self.build_index()
 
     @_errors()
     def delete(self, ids: PointIds) -> None:
@@ -145,6 +159,7 @@ class EdgeCollection:
         for leftover in self._path.glob("temp_segments/*"):
             shutil.rmtree(leftover)
         self._shard.optimize()
+        self._unindexed = 0
         self._shard.flush()
 
     @_errors()
