@@ -1,11 +1,13 @@
 import os
 import secrets
+import shutil
 
 # Idle BLAS threads spin, which starves the other workers. This must come before NumPy.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from engine import Index
@@ -36,11 +38,14 @@ def corpus(tmp_path_factory):
     random = np.random.default_rng(0)
     english = clustered_words("en", [1000, 1, 333, *random.integers(1, 16, 4500)], 160, seed=1)
     foreign = clustered_words("id", [1, 1000, 65, *random.integers(1, 40, 40)], 160, seed=2)
-    path = tmp_path_factory.mktemp("corpus") / "index"
-    with Index(path) as opened:
-        add(opened, "en", english)
-        add(opened, "id", foreign)
-    return path, english, foreign
+    # Workers build it once, and each takes a copy, since only one process can hold Qdrant.
+    own = tmp_path_factory.getbasetemp()
+    built = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "corpus"
+    with FileLock(f"{built}.lock"), Index(built) as opened:
+        if not built.exists():
+            add(opened, "en", english)
+            add(opened, "id", foreign)
+    return shutil.copytree(built, own / "own-corpus"), english, foreign
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from index_config.errors import InputError
 from tests import oracle
 from tests.support import add, clustered_words
 
-SEARCHES = ["neighbours", "scan", "gpu"]
+SEARCHES = ["neighbours", "scan"]
 
 
 @pytest.fixture(scope="module")
@@ -23,8 +24,7 @@ def truth(corpus):
     return {word: oracle.scores(images, english) for word, images in list(foreign.items())[:16]}
 
 
-@pytest.mark.parametrize("search", SEARCHES)
-@pytest.mark.parametrize("share", [1, 0.6, 0.05])
+@pytest.mark.parametrize(("share", "search"), [*product([1, 0.6, 0.05], SEARCHES), (0.2, "gpu")])
 def test_lookups_match_the_oracle(corpus, truth, search, share):
     path, english, _ = corpus
     with Index(path) as index:

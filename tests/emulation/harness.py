@@ -18,7 +18,7 @@ from unittest import mock
 import numpy as np
 
 from engine.arrays import Floats
-from engine.kernels import avgmax
+from engine.kernels import avgmax, loops
 
 HERE = Path(__file__).parent
 KERNELS = ("score_codes", "score_halves")
@@ -60,7 +60,10 @@ def recording() -> Iterator[list[Call]]:
         return record
 
     recorders = {name: recorder(name) for name in KERNELS}
-    with mock.patch.multiple(avgmax, in_parallel=lambda work, _: work(slice(None)), **recorders):
+    with (
+        mock.patch.object(avgmax, "in_parallel", lambda work, _: work(slice(None))),
+        mock.patch.multiple(loops, **recorders),
+    ):
         yield calls
 
 
