@@ -25,7 +25,7 @@ FRENCH = {
     "xling.fr-en.tsv": False,
     "muse.en-fr.txt": True,
 }
-WARMING_ROWS, TIMED_SECONDS = 64, 12
+WARMING_ROWS, TIMED_SECONDS = 64, 4
 
 
 def cell(result: Accuracy) -> str:

@@ -71,7 +71,14 @@ def lookups(corpus: Path, count: int) -> str:
                     for at, lookup in enumerate(found)
                     for each in lookup.translations
                 ]
-                cells.append(f"{np.mean(kept):.3f}")
+            else:
+                scans = index.translate_many(words, "qaa")
+                kept = [
+                    each.score >= scan.translations[-1].score - TIE
+                    for lookup, scan in zip(found, scans, strict=True)
+                    for each in lookup.translations
+                ]
+            cells.append(f"{np.mean(kept):.3f}")
     return " | ".join(cells)
 
 
@@ -82,9 +89,10 @@ def main() -> None:
     arguments = parser.parse_args()
     print(machine())
     print(
-        "| Images | Ingest, s | CPU s | Private GB | Disk GB | avgmax ms | Agreement | Default ms |"
+        "| Images | Ingest, s | CPU s | Private GB | Disk GB | avgmax ms | Agreement | Default ms "
+        "| Agreement with a scan |"
     )
-    print("|---|---|---|---|---|---|---|---|")
+    print("|---" * 9 + "|")
     for corpus in arguments.corpora:
         cost, disk = built(corpus), disk_bytes(corpus / "index")
         timings = lookups(corpus, arguments.queries) if arguments.queries else ""

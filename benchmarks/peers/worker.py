@@ -52,7 +52,8 @@ def main(verb: str, engine: Engine, folder: Path, exchange: Path) -> None:
         return
     sweep = engine.open(task, folder)
     time.sleep(0.5)  # BLAS threads spin for a while after their last product.
-    engine.search(task.queries[-3:], **next(iter(sweep.values())))
+    # Untimed, so that an engine which maps its files has them in memory as the others do.
+    trial(engine, task, *next(iter(sweep.items())))
     trials = [trial(engine, task, *each) for each in sweep.items()]
     exchange.write_bytes(pickle.dumps((version(engine.package), trials)))
 

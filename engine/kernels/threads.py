@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Ints
 
 # Below this many steps, waking a thread costs more than it saves.
-STEPS_PER_THREAD = 4_000_000
+STEPS_PER_THREAD = 16_000_000
 ITEMS_PER_CHUNK, CHUNKS_AT_ONCE = 32, 2
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -27,9 +27,10 @@ if TYPE_CHECKING:
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
 IMAGES_PER_DEVICE_SCAN = 4096
-# Up to here, scanning a language takes less time than asking Qdrant for its hits.
+# Up to here, a whole scan costs less than the least that Qdrant takes to find hits.
 MOST_IMAGES_SCANNED = 100_000
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
+SHORTLIST_SHARE = 0.1
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
 # Multiplications that cost no more than the calls around them.
 FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 1_500_000
@@ -102,7 +103,7 @@ class Searcher:
     def _neighbours(self, query: Query, k: int) -> Proposal:
         candidates = self.candidates
         guesses = promise(self.nearest, query, candidates) if len(candidates) else np.empty(0)
-        count = max(SHORTLIST, SHORTLIST_PER_RESULT * k)
+        count = max(SHORTLIST, SHORTLIST_PER_RESULT * k, int(SHORTLIST_SHARE * len(candidates)))
         while count < len(candidates):
             chosen = np.sort(np.argpartition(-guesses, count)[:count])
             proposal = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS, k))

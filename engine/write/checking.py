@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import pairwise
@@ -131,10 +131,10 @@ def _compare(changes: LanguageWriter, catalogue: Catalogue | None) -> Counter[st
     slots = catalogue.slots if catalogue else {}
     words = sorted({*changes.collection.words(), *slots} - changes.journal.words)
     for some, stored, offsets in changes.stored(words, "Checking words"):
-        found = {stored.words[start]: stored[start:stop] for start, stop in pairwise(offsets)}
         differing = _misrated(changes, stored, offsets)
-        for word in some:
-            own, slot = found.get(word, stored[:0]), slots.get(word)
+        rows = {stored.words[start]: slice(start, stop) for start, stop in pairwise(offsets)}
+        for word in () if _packed_alike(catalogue, some, stored) else some:
+            own, slot = stored[rows.get(word, slice(0))], slots.get(word)
             if catalogue is None or slot is None:
                 differing |= {word} if len(own) else set()
             elif lost := set(hash_list(catalogue.hashes(slot))) - set(hash_list(own.hashes)):
@@ -167,7 +167,14 @@ def _recover(changes: LanguageWriter, catalogue: Catalogue, slot: int, lost: set
     return "images were gone from Qdrant, and were restored from the pack"
 
 
-def _agrees(catalogue: Catalogue, slot: int, stored: Points) -> bool:
-    if isinstance(catalogue, Pack) and not next(catalogue.points(np.array([slot]))).same_as(stored):
+def _packed_alike(catalogue: Catalogue | None, words: Sequence[str], stored: Points) -> bool:
+    if not isinstance(catalogue, Pack) or not all(word in catalogue.slots for word in words):
         return False
+    packed = catalogue.points(np.array([catalogue.slots[word] for word in words]))
+    return Points.join(list(packed)).by_word()[0].same_as(stored)
+
+
+def _agrees(catalogue: Catalogue, slot: int, stored: Points) -> bool:
+    if isinstance(catalogue, Pack):
+        return _packed_alike(catalogue, [catalogue.words[slot]], stored)
     return Listing.of(stored).fingerprint(0) == catalogue.fingerprint(slot)
