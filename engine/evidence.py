@@ -17,7 +17,7 @@ from engine.results import (
     SenseEvidence,
     StoredImage,
 )
-from engine.store.base import Points, hash_list
+from engine.store.base import Points, hex_list
 from engine.vocabulary import Vocabulary
 
 
@@ -96,5 +96,4 @@ def _points(vocabulary: Vocabulary, slots: list[int]) -> Points:
 
 
 def _images(points: Points) -> tuple[StoredImage, ...]:
-    hashes = (image.hex() for image in hash_list(points.hashes))
-    return tuple(map(StoredImage, hashes, points.origins, points.ranks.tolist()))
+    return tuple(map(StoredImage, hex_list(points.hashes), points.origins, points.ranks.tolist()))

@@ -23,7 +23,7 @@ def image(
 ) -> None:
     """Remove an image. A word that has no other goes with it."""
     with options.open_index(place) as index:
-        _show(index.remove_image(image, lang, word), as_json)
+        show_removals(index.remove_image(image, lang, word), as_json)
 
 
 @app.command()
@@ -37,7 +37,7 @@ def word(
 ) -> None:
     """Remove words with their images."""
     with options.open_index(place) as index:
-        _show([index.remove_words(words, lang)], as_json)
+        show_removals([index.remove_words(words, lang)], as_json)
 
 
 @app.command()
@@ -48,10 +48,10 @@ def language(
 ) -> None:
     """Remove a whole language."""
     with options.open_index(place) as index:
-        _show([index.remove_language(lang)], as_json)
+        show_removals([index.remove_language(lang)], as_json)
 
 
-def _show(removals: Iterable[Removal], as_json: bool) -> None:
+def show_removals(removals: Iterable[Removal], as_json: bool) -> None:
     for each in removals:
         if as_json:
             say_json(asdict(each))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import options
+from cli.fields import fields_of
 from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
 from engine.files.dictionary import read_dictionary
@@ -50,8 +51,7 @@ def train(
             progress=progress,
         )
     if as_json:
-        fields = asdict(result)
-        fields |= {"from": fields.pop("source"), "to": fields.pop("target")}
+        fields = fields_of(result)
         for model in fields.pop("models"):
             say_json(model | fields)
         return

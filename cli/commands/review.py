@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import options
+from cli.commands.remove import show_removals
 from cli.fields import fields_of
 from cli.output import counted, say, say_json, say_table
 from engine.export.rows import TABLE_FORMATS, columns_of, format_of, write_rows
@@ -174,11 +175,8 @@ def prune(
     with options.open_index(place) as index:
         pairs = index.rejected_pictures(lang)
         removal = None if dry_run else index.remove_pictures(lang, pairs)
-    if removal and as_json:
-        say_json(vars(removal))
-    elif removal:
-        images, words = counted(removal.images, "image"), counted(removal.words, "word")
-        say(f"{removal.lang}: removed {images} and {words}.")
+    if removal:
+        show_removals([removal], as_json)
     elif as_json:
         for word, image in pairs:
             say_json({"word": word, "content_hash": image})

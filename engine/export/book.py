@@ -14,7 +14,7 @@ from engine.evidence import points_by_word
 from engine.export.rows import Format
 from engine.kernels.products import products
 from engine.results import LexiconEntry, LexiconSummary, Picture, Standing
-from engine.store.base import Points, hash_list
+from engine.store.base import Points, hex_list
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
 
@@ -121,6 +121,6 @@ def _best_first(ours: Points, theirs: Points, standing: Standing) -> list[int]:
     """Those judged good, then those most like the translation's pictures. None judged bad."""
     centre = theirs.vectors.mean(axis=0, dtype=np.float32, keepdims=True)
     likeness = products(ours.vectors.astype(np.float32), centre)[:, 0]
-    hashes = [image.hex() for image in hash_list(ours.hashes)]
+    hashes = hex_list(ours.hashes)
     rows = [row for row, image in enumerate(hashes) if image not in standing.bad]
     return sorted(rows, key=lambda row: (hashes[row] not in standing.good, -likeness[row]))

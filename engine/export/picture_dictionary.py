@@ -29,7 +29,7 @@ def write(book: Book, path: Path) -> None:
     sections = [(letter, list(own)) for letter, own in groupby(articles, initial)]
     if len(articles) < WORDS_A_SECTION * len(sections):
         sections = [("", articles)]
-    credits = dict.fromkeys(each.picture.credit for each in articles if each.picture)
+    credits = {each.picture.credit: each.picture for each in articles if each.picture}
     leftwards = sum(bidirectional(each.word[0]) in ("R", "AL") for each in articles)
     entries = [entry for each in articles for entry in each.entries]
 
@@ -47,7 +47,7 @@ def write(book: Book, path: Path) -> None:
         guesses=sum(not entry.accepted for entry in entries),
         accepted=sum(entry.accepted for entry in entries),
         numbers={credit: number for number, credit in enumerate(credits, start=1)},
-        credits={each.picture.credit: each.picture for each in articles if each.picture}.values(),
+        credits=credits.values(),
     )
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(page)

@@ -21,7 +21,7 @@ from engine.results import (
 )
 from engine.search.options import check_limits, choose
 from engine.shelf import shelf
-from engine.store.base import Points, hash_list
+from engine.store.base import Points, hex_list
 from index_config.errors import InputError
 
 
@@ -92,8 +92,8 @@ class Browsing(Lookups):
         return [
             self._picture(vocabulary.language, points, row)
             for points in evidence.points_by_word(vocabulary, spellings).values()
-            for row, image in enumerate(hash_list(points.hashes))
-            if only is None or image.hex() in only
+            for row, image in enumerate(hex_list(points.hashes))
+            if only is None or image in only
         ]
 
     def matches(

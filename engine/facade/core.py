@@ -66,6 +66,5 @@ class Core:
         self._manifest()
         with self._writing(progress) as writer:
             finish_interrupted(writer)
-            for code in self._home.language_codes():
-                writer.repair(code)
+            writer.repair_all()
             yield writer

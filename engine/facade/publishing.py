@@ -86,15 +86,15 @@ class Publishing(Reviewing):
 
     def export_reviews(self, path: File, source: str, target: str = "en") -> int:
         """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
-        self._require_accepted(source, target)
-        pairs = self.reviewed_dictionary(source, target).pairs
+        pairs = self._require_accepted(source, target)
         lexicon.write_pairs(pairs, Path(path))
         return len(pairs)
 
-    def _require_accepted(self, source: str, target: str) -> None:
-        if not self.reviewed_dictionary(source, target).pairs:
+    def _require_accepted(self, source: str, target: str) -> tuple[tuple[str, str], ...]:
+        if not (pairs := self.reviewed_dictionary(source, target).pairs):
             pair = " to ".join(map(self.language_code, (source, target)))
             raise InputError(f"No translation from {pair} has been accepted yet.")
+        return pairs
 
     def _articles(
         self, entries: Iterable[LexiconEntry], source: str, target: str, heed_reviews: bool

@@ -9,7 +9,7 @@ from engine.review.log import PICTURES, Log
 from engine.review.quality import quality_table
 from engine.review.standing import standings
 from engine.shelf import shelf
-from engine.store.base import hash_list
+from engine.store.base import hex_list
 from engine.vocabulary import Vocabulary
 from index_config.errors import InputError
 from index_config.words import spelling, word_fault
@@ -38,8 +38,7 @@ class Reviewing(Browsing):
     def judge_picture(self, word: str, content_hash: str, lang: str, *, good: bool) -> Review:
         """Whether the picture with this content hash suits the word."""
         vocabulary, image = self._snapshots.language(lang), content_hash.lower()
-        hashes = hash_list(vocabulary.pack.hashes(_slot(vocabulary, word)))
-        if image not in map(bytes.hex, hashes):
+        if image not in hex_list(vocabulary.pack.hashes(_slot(vocabulary, word))):
             raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
         verdict = Verdict.GOOD if good else Verdict.BAD
         return self._decide(verdict, word, lang, None, {"content_hash": image})
@@ -98,11 +97,11 @@ class Reviewing(Browsing):
         """Each (word, content hash) judged bad and still indexed, for `remove_pictures`."""
         pack = self._snapshots.language(lang).pack
         return [
-            (word, image.hex())
+            (word, image)
             for word, each in sorted(self._standings(lang, None).items())
             if each.bad and word in pack.slots
-            for image in hash_list(pack.hashes(pack.slots[word]))
-            if image.hex() in each.bad
+            for image in hex_list(pack.hashes(pack.slots[word]))
+            if image in each.bad
         ]
 
     def _log(self) -> Log:

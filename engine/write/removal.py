@@ -56,8 +56,7 @@ def remove(
     if (finished := finish_interrupted(writer).get(key)) is not None:
         return finished
     # What to change is read from what is published, so that must be up to date.
-    for code in writer.home.language_codes():
-        writer.repair(code)
+    writer.repair_all()
     plans = plan()
     writer.home.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
     return _carry_out(writer, key, plans)

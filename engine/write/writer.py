@@ -79,15 +79,17 @@ class Writer:
     def adopt(self, rater: TrainedRater) -> None:
         """Make this the index's rater, and rate every word again."""
         assert self.manifest
-        codes = self.home.language_codes()
         # Noted first, so that no word keeps an old rating even if this is interrupted.
-        for code in codes:
+        for code in self.home.language_codes():
             if catalogue := self.home.catalogue(code):
                 self.home.journal(code).note(catalogue.slots)
         self._documents.write(names.CONCRETENESS_MODEL, rater.to_bytes())
         self.manifest = replace(self.manifest, concreteness=rater.source)
         self._documents.write(names.MANIFEST, self.manifest.to_bytes())
-        for code in codes:
+        self.repair_all()
+
+    def repair_all(self) -> None:
+        for code in self.home.language_codes():
             self.repair(code)
 
     def repair(self, code: str) -> None:
