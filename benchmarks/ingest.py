@@ -19,7 +19,7 @@ from PIL import Image
 from benchmarks.measure import ENGINE, Cost, machine, run_measured
 from engine.arrays import spread
 from engine.embed import Embedder, load_embedder
-from engine.embed.decode import decode_image, make_thumbnail
+from engine.embed.images.decode import decode_image, make_thumbnail
 from index_config.models import resolve_model
 from index_config.schema import content_hash
 

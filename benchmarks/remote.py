@@ -6,11 +6,12 @@ import numpy as np
 
 from benchmarks.search import METHODS, TIE, K
 from engine.arrays import spread
-from engine.home import open_home
-from engine.progress import silent
-from engine.search.options import Method, Search
-from engine.search.remote import shortlist
-from engine.snapshots import Snapshots
+from engine.backends.open import open_backend
+from engine.methods.base import Pair
+from engine.methods.registry import find_method
+from engine.options import Search
+from engine.reader import Reader
+from engine.search.server import score_promising
 
 
 def main() -> None:
@@ -19,18 +20,18 @@ def main() -> None:
     parser.add_argument("--from", dest="source", default="qaa")
     parser.add_argument("--queries", type=int, default=40)
     arguments = parser.parse_args()
-    snapshots = Snapshots(open_home(arguments.index))
+    reader = Reader(open_backend(arguments.index))
     source, searcher = (
-        snapshots.language(arguments.source),
-        snapshots.searcher(snapshots.language("en")),
+        reader.language(arguments.source),
+        reader.searcher(reader.language("en")),
     )
-    slots = source.pack.shuffled[spread(len(source.pack.slots), arguments.queries)]
+    slots = source.catalogue.shuffled[spread(len(source.catalogue.slots), arguments.queries)]
     print("| Method | Words scored | Agreement with a scan |\n|---|---|---|")
     for method in METHODS:
-        scoring, counts, kept = snapshots.scoring(Method(method), source, searcher, silent), [], []
+        scoring, counts, kept = find_method(method).scoring(Pair(reader, source, searcher)), [], []
         queries = (scoring(source.images([slot])) for slot in slots)
-        for proposal in searcher.proposals(queries, Search.SCAN, K):
-            _, scores = shortlist(searcher.nearest, proposal.query, searcher.candidates, K)
+        for proposal in searcher.shortlists(queries, Search.SCAN, K):
+            _, scores = score_promising(searcher.nearest, proposal.query, searcher.candidates, K)
             counts.append(len(scores))
             kept.append(np.sort(scores)[-K:] >= proposal.rescorer.best(K)[1].min() - TIE)
         print(f"| {method} | {np.mean(counts):.0f} | {np.mean(kept):.3f} |")

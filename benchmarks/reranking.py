@@ -11,8 +11,8 @@ from benchmarks.measure import machine
 from benchmarks.real_data import RealData
 from engine import Index
 from engine.files.word_vectors import read_vectors
-from engine.rerank.models import Combination
-from engine.results import RerankTraining, TopAccuracy
+from engine.methods.combined import Combination
+from engine.results.training import RerankTraining, TopAccuracy
 
 LANGUAGES = ("fr", "es", "id")
 VECTOR_WORDS, VECTOR_DIMENSION = 200_000, 300

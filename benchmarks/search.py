@@ -20,7 +20,7 @@ from benchmarks.measure import ENGINE, machine, require_fair_blas, run_measured
 from engine import Index
 from engine.arrays import spread
 from engine.files.dictionary import Dictionary, read_dictionary
-from engine.results import Lookup
+from engine.results.lookups import Lookup
 
 K, METHODS = 10, ("avgmax", "calibrated")
 # Stored vectors are float16, so a word this close to the tenth score ties with it.

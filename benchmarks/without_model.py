@@ -3,10 +3,10 @@
 import numpy as np
 from PIL import Image
 
-import engine.index
+import engine.api.core
 from cli.main import main
 from engine.arrays import unit_rows
-from engine.embed.framing import Framing
+from engine.embed.images.framing import Framing
 
 
 class NoModel:
@@ -22,5 +22,5 @@ class NoModel:
 
 
 if __name__ == "__main__":
-    engine.index.load_embedder = lambda *_: NoModel()
+    engine.api.core.load_embedder = lambda *_: NoModel()
     main()

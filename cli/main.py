@@ -28,6 +28,7 @@ from cli.commands import (
     vocabulary,
     wordnet,
 )
+from cli.flags import refuse_repeats, with_flags
 from cli.interrupt import bound_interruption
 from cli.output import say, warn
 from index_config.errors import PictolexError
@@ -83,10 +84,12 @@ def main() -> None:
     # Numba's start-up makes many objects and little garbage.
     gc.set_threshold(200_000)
     bound_interruption()
+    command = typer.main.get_command(app)
     try:
-        app(prog_name="engine")
+        refuse_repeats(command, sys.argv[1:])
+        command(prog_name="engine")
     except PictolexError as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {with_flags(str(error), command)}")
         sys.exit(1)
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""

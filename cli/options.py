@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.search.options import Method, Search
+from engine.methods.registry import BUILT_IN
+from engine.options import Search
 from index_config.layout import DEFAULT_INDEX, INDEX_VARIABLE
 from index_config.models import MODEL_CHOICES
 
@@ -35,7 +36,9 @@ MinConcreteness = Annotated[
 SearchChoice = Annotated[
     Search, typer.Option(help="Ask Qdrant, scan the pack or use a GPU. auto scans small languages.")
 ]
-MethodChoice = Annotated[Method, typer.Option(help="How words are scored.")]
+MethodChoice = Annotated[
+    str, typer.Option(metavar="M", help=f"How words are scored: {', '.join(BUILT_IN)}.")
+]
 Model = Annotated[
     str | None,
     typer.Option(

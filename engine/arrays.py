@@ -13,13 +13,16 @@ Bytes = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 PointIds = NDArray[np.uint64]
 
+PRODUCTS_PER_BLOCK = 1 << 22
+
 
 def unit_rows(vectors: ArrayLike) -> Floats:
-    """Rows scaled to length one. They must be finite and not zero."""
+    """Rows scaled to length one. They must be finite. A zero row stays zero."""
     rows = np.asarray(vectors)
     # Dividing by the largest entry first keeps the squares from overflowing or vanishing.
-    scaled: Floats = (rows / np.abs(rows).max(axis=1, keepdims=True)).astype(np.float32, copy=False)
-    scaled /= np.sqrt(np.einsum("ij,ij->i", scaled, scaled))[:, None]
+    peaks = np.abs(rows).max(axis=1, keepdims=True)
+    scaled: Floats = (rows / np.where(peaks, peaks, 1)).astype(np.float32, copy=False)
+    scaled /= np.sqrt(np.einsum("ij,ij->i", scaled, scaled)).clip(min=1)[:, None]
     return scaled
 
 
@@ -64,9 +67,23 @@ def spread(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
-def least(values: Floats, count: int) -> Ints:
+def least(values: Floats | Doubles, count: int) -> Ints:
     """The positions of the `count` lowest values, in no order."""
     return np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))
+
+
+def mean_of_highest(table: Floats, count: int) -> Floats:
+    """The mean of each row's `count` highest values."""
+    count = min(count, table.shape[1])
+    means: Floats = np.partition(table, -count)[:, -count:].mean(axis=1)
+    return means
+
+
+def mean_of_nearest(rows: Floats, others: Floats, count: int) -> Floats:
+    """Each row's mean product with the `count` others that are nearest it: CSLS's hubness."""
+    step = max(1, PRODUCTS_PER_BLOCK // len(others))
+    blocks = (rows[start : start + step] @ others.T for start in range(0, len(rows), step))
+    return np.concatenate([mean_of_highest(block, count) for block in blocks])
 
 
 def standardised(scores: Floats, usual: Floats) -> Floats:

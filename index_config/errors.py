@@ -1,14 +1,27 @@
-"""Every failure a user can cause or cure. Each message is one line that names the cause."""
+"""Every failure a user can cause or cure. Each message is one line that names the cause.
+
+A message names an option as Python does, in backquotes: `max_images`. The command line shows that
+as its own flag.
+"""
 
 from collections.abc import Sequence
+from typing import Any
 
 
 class PictolexError(Exception):
     """Base of all expected failures."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By default an error is rebuilt by its constructor, which may not take the message.
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 class InputError(PictolexError):
     """A file or an argument cannot be used."""
+
+
+class UnknownOptionError(InputError, TypeError):
+    """A verb was given an option that it does not have."""
 
 
 class UnreadableImageError(InputError):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from index_config.errors import InputError
 
+File = str | os.PathLike[str]
+
 DEFAULT_INDEX = "pictolex-index"
 INDEX_VARIABLE = "PICTOLEX_INDEX"
 

@@ -33,7 +33,7 @@ def read_manifest(documents: Documents, place: str) -> Manifest:
     if (stored := documents.read(MANIFEST)) is None:
         raise MissingIndexError(
             f"There is no index at {place}. Build one with `engine ingest` or `engine demo`, or "
-            "name another with --index."
+            "name another index."
         )
     try:
         fields = json.loads(stored)

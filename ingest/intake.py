@@ -8,8 +8,8 @@ from pathlib import Path
 
 from engine.arrays import Bytes
 from engine.embed import Embedder
-from engine.embed.decode import decode_image, make_thumbnail, read_image_file
-from engine.results import Item, Status
+from engine.embed.images.decode import decode_image, make_thumbnail, read_image_file
+from engine.results.items import Item, Status
 from index_config.errors import UnreadableImageError
 from index_config.schema import content_hash
 from ingest.pages import MOST_PAGE_BYTES, cld2_codes, html_text, page_fault, sentences_with

@@ -31,6 +31,6 @@ class Options:
         Shard.parse(self.shard)
         for name in ("max_images", "concurrency", "per_host", "timeout"):
             if (value := getattr(self, name)) is not None and not value > 0:
-                raise InputError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
+                raise InputError(f"`{name}` must be above 0, not {value}.")
         if not (self.contact.isascii() and self.contact.isprintable()):
-            raise InputError("--contact must be an e-mail address or a URL, in ASCII.")
+            raise InputError("`contact` must be an e-mail address or a URL, in ASCII.")

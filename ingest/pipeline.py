@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 
-from engine.results import Status
+from engine.results.items import Status
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.models import DEFAULT_MODEL, resolve_model

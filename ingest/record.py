@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.arrays import Halves
-from engine.results import Status
+from engine.results.items import Status
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ from functools import partial
 from itertools import groupby
 from queue import SimpleQueue
 
-from engine.results import Status
+from engine.results.items import Status
 from ingest.intake import DECODERS, Intake, Outcome
 from ingest.record import Embedded, Record, Unusable, Url
 
 JOBS_AHEAD, BYTES_AHEAD = 256, 256 << 20
-_OVER_LIMIT = Unusable("past --max-images", Status.OVER_LIMIT)
+_OVER_LIMIT = Unusable("past the most images a word may have", Status.OVER_LIMIT)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.results import Item, Status
-from engine.store.base import Points, texts
-from engine.write.language import LanguageWriter
+from engine.backends.language_writer import LanguageWriter
+from engine.results.items import Item, Status
+from engine.store.points import Points, texts
 from index_config.schema import HASH_BYTES, point_id
 from ingest.intake import Outcome
 from ingest.record import Embedded, Record, Unusable

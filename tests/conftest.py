@@ -12,8 +12,8 @@ from hypothesis import settings
 
 from engine import Index
 from index_config.place import ServerPlace
-from tests.server import Server
 from tests.support import add, clustered_words
+from tests.support.server import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -27,7 +27,7 @@ def index(tmp_path):
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    from tests.tiny_model import write_tiny_model
+    from tests.support.tiny_model import write_tiny_model
 
     return write_tiny_model(tmp_path_factory.mktemp("model"))
 
@@ -64,7 +64,7 @@ def server(direct):
 
 @pytest.fixture
 def stand_in(direct):
-    from tests.qdrant_stand_in import StandIn
+    from tests.support.qdrant_stand_in import StandIn
 
     with StandIn() as running:
         yield running
@@ -73,7 +73,7 @@ def stand_in(direct):
 @pytest.fixture
 def server_url(request, direct):
     """A new index's URL: on the real server at QDRANT_URL, or else on the stand-in."""
-    from engine.store.server.connection import Connection
+    from engine.backends.server.connection import Connection
 
     if not (real := os.environ.get("QDRANT_URL")):
         yield f"{request.getfixturevalue('stand_in').url}/test"

@@ -9,7 +9,6 @@ import typer
 from cli import options
 from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
-from engine.search.options import Method
 
 if TYPE_CHECKING:
     from ingest.demo.run import DemoRun
@@ -59,7 +58,7 @@ def _show(run: DemoRun, place: str) -> None:
     say()
     top1 = {(each.source, each.method): f"{each.top1:.1%}" for each in run.evaluations}
     counts = {each.source: str(each.evaluated) for each in run.evaluations}
-    methods = (Method.CALIBRATED, Method.AVGMAX)
+    methods = ("calibrated", "avgmax")
     scores = [
         (code, count, *(top1[code, method] for method in methods)) for code, count in counts.items()
     ]

@@ -15,10 +15,12 @@ from engine.evaluation.results import Report
 from engine.evaluation.tables import tables
 from engine.export.latex import write_latex
 from engine.export.ranks import write_ranks
-from engine.export.rows import TABLE_FORMATS, format_of
 from engine.files.dictionary import Dictionary, read_dictionary
 from engine.files.rows import DEFAULT_ENCODING, read_lines
-from engine.search.options import IMAGE_METHODS, Method, Search
+from engine.files.write_rows import TABLE_FORMATS, format_of
+from engine.methods.combined import IMAGE_METHODS
+from engine.methods.registry import BUILT_IN
+from engine.options import Search
 from index_config.errors import InputError
 from index_config.layout import check_writable
 
@@ -48,7 +50,7 @@ def evaluate(
     target: options.To = "en",
     methods: Annotated[
         list[str] | None,
-        _list("--method", "M", f"Any of {', '.join(Method)}. Default: calibrated."),
+        _list("--method", "M", f"Any of {', '.join(BUILT_IN)}. Default: calibrated."),
     ] = None,
     by: Annotated[
         list[str] | None, _list("--by", "KIND", f"Breakdowns: {', '.join(Breakdown)}.")
@@ -102,6 +104,10 @@ def evaluate(
     if sum(map(bool, (pos, pos_text, pos_pages))) > 1:
         raise InputError("Give only one of --pos, --pos-text and --pos-pages.")
 
+    if Breakdown.POS in _split(by) and not (pos or pos_text or pos_pages):
+        raise InputError(
+            "Accuracy by part of speech needs tags: give --pos, --pos-text or --pos-pages."
+        )
     with options.open_index(place) as index:
         index.words(target)
         gold_files, to = {}, index.language_code(target)
@@ -125,7 +131,7 @@ def evaluate(
             report = index.report(
                 gold_files,
                 to,
-                methods=_split(methods) or (IMAGE_METHODS if page else [Method.CALIBRATED]),
+                methods=_split(methods) or (list(IMAGE_METHODS) if page else ["calibrated"]),
                 by=[*kinds, Breakdown.POS] if tags else kinds,
                 groups=dict(map(_group, groups or ())),
                 tags=tags,

@@ -5,7 +5,8 @@ import typer
 
 from cli import options
 from cli.output import say, say_json, say_table
-from engine.results import IndexInfo, WordHealth
+from engine.results.index import IndexInfo
+from engine.results.words import WordHealth
 
 
 def info(
@@ -16,7 +17,7 @@ def info(
     as_json: options.AsJson = False,
 ) -> None:
     """Show an index's model, languages and word health."""
-    from engine.health import FEW_IMAGES
+    from engine.lookup.health import FEW_IMAGES
 
     with options.open_index(place) as index:
         if health:

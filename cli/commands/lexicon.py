@@ -7,9 +7,9 @@ import typer
 from cli import options
 from cli.output import counted, say, say_json
 from cli.progress import progress_bars
-from engine.export.rows import Format, format_of
-from engine.results import ReviewUse
-from engine.search.options import Method, Search
+from engine.files.write_rows import Format, format_of
+from engine.options import Search
+from engine.results.lexicon import ReviewUse
 
 
 def lexicon(
@@ -43,7 +43,7 @@ def lexicon(
     form: Annotated[
         Format | None, typer.Option("--format", help="Default: by the file's name.")
     ] = None,
-    method: options.MethodChoice = Method.CALIBRATED,
+    method: options.MethodChoice = "calibrated",
     search: options.SearchChoice = Search.SCAN,
     min_concreteness: options.MinConcreteness = None,
     place: options.IndexPlace = None,

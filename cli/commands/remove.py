@@ -6,7 +6,7 @@ import typer
 
 from cli import options
 from cli.output import counted, say, say_json
-from engine.results import Removal
+from engine.results.items import Removal
 
 app = typer.Typer(help="Remove an image, a word or a language.", no_args_is_help=True)
 

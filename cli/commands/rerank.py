@@ -11,8 +11,7 @@ from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
 from engine.files.dictionary import read_dictionary
 from engine.files.rows import DEFAULT_ENCODING
-from engine.results import HeldOut
-from engine.search.options import Method
+from engine.results.training import HeldOut
 from index_config.errors import InputError
 
 app = typer.Typer(help="Join image scores with text or spelling.", no_args_is_help=True)
@@ -86,7 +85,7 @@ def combine(
     ] = None,
     image_method: Annotated[
         str, typer.Option(metavar="M", help="calibrated, avgmax or maxmax.")
-    ] = Method.CALIBRATED.value,
+    ] = "calibrated",
     swap: options.Swap = False,
     encoding: options.Encoding = DEFAULT_ENCODING,
     place: options.IndexPlace = None,

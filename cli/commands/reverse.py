@@ -5,8 +5,8 @@ import typer
 
 from cli import options
 from cli.output import say, say_json, say_table, warn
-from engine.results import ReverseLookup
-from engine.search.options import Search
+from engine.options import Search
+from engine.results.lookups import ReverseLookup
 from index_config.errors import UnreadableImageError
 
 

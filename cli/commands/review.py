@@ -8,8 +8,8 @@ from cli import options
 from cli.commands.remove import show_removals
 from cli.fields import fields_of
 from cli.output import counted, say, say_json, say_table
-from engine.export.rows import TABLE_FORMATS, columns_of, format_of, write_rows
-from engine.results import ImageQuality, Review, Verdict
+from engine.files.write_rows import TABLE_FORMATS, columns_of, format_of, write_rows
+from engine.results.reviews import ImageQuality, Review, Verdict
 from index_config.errors import InputError
 
 app = typer.Typer(

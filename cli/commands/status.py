@@ -6,8 +6,8 @@ import typer
 
 from cli import options
 from cli.output import say, say_json, say_table, warn
-from engine.export.rows import TABLE_FORMATS, columns_of, format_of, write_rows
-from engine.results import Item, Status
+from engine.files.write_rows import TABLE_FORMATS, columns_of, format_of, write_rows
+from engine.results.items import Item, Status
 from index_config.errors import InputError
 from index_config.place import is_url
 

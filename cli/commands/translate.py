@@ -8,8 +8,8 @@ from cli import options
 from cli.fields import fields_of
 from cli.output import counted, figure, say, say_json, say_table, warn
 from cli.progress import progress_bars
-from engine.results import Explanation, Lookup
-from engine.search.options import Method, Search
+from engine.options import Search
+from engine.results.lookups import Explanation, Lookup
 from index_config.errors import InputError, UnknownWordError
 
 MATCHES_SHOWN = 2
@@ -22,7 +22,7 @@ def translate(
     source: options.From,
     target: options.To = "en",
     k: options.Count = 10,
-    method: options.MethodChoice = Method.CALIBRATED,
+    method: options.MethodChoice = "calibrated",
     search: options.SearchChoice = Search.AUTO,
     min_concreteness: options.MinConcreteness = None,
     explain: Annotated[

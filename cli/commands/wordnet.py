@@ -6,8 +6,8 @@ import typer
 
 from cli import options
 from cli.output import say, say_json, say_table, warn
-from engine.export.rows import TABLE_FORMATS, format_of, write_rows
 from engine.files.rows import DEFAULT_ENCODING
+from engine.files.write_rows import TABLE_FORMATS, format_of, write_rows
 from engine.wordnet import Tally, Wordnet, read_counts, read_synsets
 
 LABEL_COLUMNS = {"synset": str, "level": int, "ancestor": str, "lemmas": str, "person": bool}

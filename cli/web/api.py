@@ -12,10 +12,14 @@ from typing import Any, TypeVar, get_type_hints
 from cli.web import messages as m
 from cli.web.errors import Refusal
 from cli.web.workers import Lane
-from engine import Index, results
-from engine.export.rows import ILLUSTRATED_FORMATS, Format, ending_of
-from engine.health import FEW_IMAGES
+from engine import Index
+from engine.files.write_rows import ILLUSTRATED_FORMATS, Format, ending_of
+from engine.lookup.health import FEW_IMAGES
 from engine.progress import Progress
+from engine.results.items import Removal
+from engine.results.lookups import Lookup, ReverseLookup
+from engine.results.reviews import Review, ReviewProgress, Standing
+from engine.results.words import Entry, Picture, WordPage
 from index_config.errors import InputError, UnknownWordError
 
 MAX_UPLOAD_BYTES, MAX_JSON_BYTES = 32 * 2**20, 2**20
@@ -68,7 +72,7 @@ class Api:
         return self.index.methods(ask.source, ask.target)
 
     @endpoint("GET", "translate", Lane.SEARCH)
-    def translate(self, ask: m.Translate) -> results.Lookup | m.ExplainedLookup:
+    def translate(self, ask: m.Translate) -> Lookup | m.ExplainedLookup:
         """A word's translations, as `engine translate --json` gives them."""
         options = ask.model_dump(exclude={"word", "explain"})
         (found,) = self.index.translate_many([ask.word], progress=self.progress, **options)
@@ -84,27 +88,27 @@ class Api:
         return self.index.complete(ask.text, ask.lang, k=ask.k)
 
     @endpoint("POST", "reverse", Lane.MODEL)
-    def reverse(self, ask: m.Reverse, upload: bytes) -> results.ReverseLookup:
+    def reverse(self, ask: m.Reverse, upload: bytes) -> ReverseLookup:
         """The words for a picture, whose bytes are the body. It is not stored."""
         return self.index.reverse(upload, **ask.model_dump())
 
     @endpoint("GET", "words")
-    def browse(self, ask: m.Browse) -> results.WordPage:
+    def browse(self, ask: m.Browse) -> WordPage:
         """A page of a language's words."""
         return self.index.browse(**ask.model_dump())
 
     @endpoint("GET", "word")
-    def entries(self, ask: m.OfWord) -> tuple[results.Entry, ...]:
+    def entries(self, ask: m.OfWord) -> tuple[Entry, ...]:
         """The concreteness and the images of each spelling that a word matches."""
         return self.index.entries(ask.word, ask.lang)
 
     @endpoint("GET", "pictures")
-    def pictures(self, ask: m.OfWord) -> list[results.Picture]:
+    def pictures(self, ask: m.OfWord) -> list[Picture]:
         """A word's pictures, with their sources and licences."""
         return self.index.pictures(ask.word, ask.lang)
 
     @endpoint("POST", "credits")
-    def credits(self, ask: m.Credits) -> list[results.Picture]:
+    def credits(self, ask: m.Credits) -> list[Picture]:
         """The sources and licences of those of these pictures that are indexed."""
         wanted, found = defaultdict(set), []
         for each in ask.pictures:
@@ -122,7 +126,7 @@ class Api:
         return m.File(jpeg, "image/jpeg")
 
     @endpoint("POST", "reviews/translations")
-    def judge_translation(self, ask: m.JudgeTranslation) -> results.Review:
+    def judge_translation(self, ask: m.JudgeTranslation) -> Review:
         """Accept, reject or correct a translation."""
         pair, languages = (ask.word, ask.translation), (ask.source, ask.target)
         if ask.verdict == "corrected":
@@ -133,28 +137,28 @@ class Api:
         return judge(*pair, *languages)
 
     @endpoint("POST", "reviews/pictures")
-    def judge_picture(self, ask: m.JudgePicture) -> results.Review:
+    def judge_picture(self, ask: m.JudgePicture) -> Review:
         """Mark a picture good or bad for its word."""
         good = ask.verdict == "good"
         return self.index.judge_picture(ask.word, ask.content_hash, ask.lang, good=good)
 
     @endpoint("GET", "reviews")
-    def reviews(self, ask: m.Reviews) -> list[results.Review]:
+    def reviews(self, ask: m.Reviews) -> list[Review]:
         """Decisions on a pair's translations and on its first language's pictures, latest first."""
         return self.index.reviews(ask.source, ask.target)[::-1][ask.offset : ask.offset + ask.k]
 
     @endpoint("DELETE", "reviews/{id}")
-    def undo(self, ask: m.Undo) -> results.Review:
+    def undo(self, ask: m.Undo) -> Review:
         """Take back a decision."""
         return self.index.undo_review(ask.id)
 
     @endpoint("GET", "standing")
-    def standing(self, ask: m.OfPairWord) -> results.Standing:
+    def standing(self, ask: m.OfPairWord) -> Standing:
         """What stands of the decisions on a word."""
         return self.index.standing(**ask.model_dump())
 
     @endpoint("GET", "progress")
-    def review_progress(self, ask: m.Waiting) -> results.ReviewProgress:
+    def review_progress(self, ask: m.Waiting) -> ReviewProgress:
         """How far the review of a pair has come, and the words that are next."""
         return self.index.review_progress(**ask.model_dump())
 
@@ -165,7 +169,7 @@ class Api:
         return m.PictureQuality(self.index.image_quality(ask.lang), removable)
 
     @endpoint("POST", "prune", Lane.BULK)
-    def prune(self, ask: m.OfLanguage) -> results.Removal:
+    def prune(self, ask: m.OfLanguage) -> Removal:
         """Remove the pictures that were judged bad. This cannot be undone."""
         return self.index.remove_pictures(ask.lang, self.index.rejected_pictures(ask.lang))
 

@@ -18,7 +18,7 @@ from cli.web.errors import Refusal, describe
 from cli.web.openapi import description
 from cli.web.workers import Lane, Workers
 from engine import Index
-from engine.credits import public_origin, web_link
+from engine.lookup.credits import public_origin, web_link
 
 PAGES = ("/", "/picture", "/browse", "/review", "/publish")
 UPLOADS_IN_MEMORY, SECONDS_TO_SEND = 4, 300

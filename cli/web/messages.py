@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cli.fields import NAMES
-from engine import results
-from engine.search.options import Method, Search
+from engine.options import Search
+from engine.results.lookups import Explanation, Lookup
+from engine.results.reviews import ImageQuality
+from engine.results.words import LanguageSize, Order
 from index_config.schema import HASH_PATTERN
 from index_config.words import MAX_WORD_CHARACTERS
 
@@ -47,7 +49,7 @@ class OfPairWord(OfPair):
 
 class Translate(OfPairWord):
     k: Count = 10
-    method: Method = Method.CALIBRATED
+    method: str = Field("calibrated", max_length=64, description="One that `methods` lists.")
     search: Search = Search.AUTO
     min_concreteness: Least | None = None
     explain: bool = Field(False, description="Add `senses` and `evidence`.")
@@ -59,7 +61,7 @@ class Complete(OfLanguage):
 
 
 class Browse(OfLanguage):
-    order: results.Order = results.Order.ALPHABETICAL
+    order: Order = Order.ALPHABETICAL
     containing: Typed = ""
     offset: int = Field(0, ge=0)
     k: Count = 50
@@ -132,13 +134,13 @@ class Health:
 
 @dataclass(frozen=True)
 class Overview:
-    languages: list[results.LanguageSize]
+    languages: list[LanguageSize]
     few_images: int
     max_upload_bytes: int
 
 
 @dataclass(frozen=True)
-class ExplainedLookup(results.Explanation, results.Lookup):
+class ExplainedLookup(Explanation, Lookup):
     """A lookup with `explain`."""
 
 
@@ -146,7 +148,7 @@ class ExplainedLookup(results.Explanation, results.Lookup):
 class PictureQuality:
     """`removable` counts the pictures that were judged bad and are still indexed."""
 
-    table: list[results.ImageQuality]
+    table: list[ImageQuality]
     removable: int
 
 

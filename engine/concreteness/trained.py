@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints
-from engine.bundle import bundle, unbundle
 from engine.concreteness.rater import HIGHEST_RATING, LOWEST_RATING
+from engine.npz import bundle, unbundle
+from engine.perceptron import Perceptron
 
 
 class Features(StrEnum):
@@ -26,19 +27,6 @@ def image_features(vectors: Floats, offsets: Ints) -> Floats:
     """Each word's element-wise mean and standard deviation."""
     sets = (vectors[start:stop].astype(np.float64) for start, stop in pairwise(offsets.tolist()))
     return np.array([np.append(rows.mean(axis=0), rows.std(axis=0)) for rows in sets], np.float32)
-
-
-@dataclass(frozen=True)
-class Perceptron:
-    hidden_weights: Doubles
-    hidden_bias: Doubles
-    output_weights: Doubles
-    output_bias: Doubles
-
-    def predict(self, features: Floats) -> Doubles:
-        hidden = np.maximum(features @ self.hidden_weights + self.hidden_bias, 0)
-        ratings: Doubles = hidden @ self.output_weights + self.output_bias
-        return ratings
 
 
 @dataclass(frozen=True)

@@ -69,9 +69,10 @@ def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
 
 
 def _load_open_clip(model: str) -> Embedder:
-    from engine.embed.clip_files import ClipFiles
-    from engine.embed.hardware import choose_device, choose_precision
+    from engine.embed.clip.files import ClipFiles
+    from engine.embed.hardware import choose_precision
     from engine.embed.network_embedder import loading
+    from engine.kernels.device import choose_device
 
     if choose_precision(choose_device(), model) == "int8":
         from engine.embed.int8.clip import Int8ClipEmbedder, is_plain_clip
@@ -79,6 +80,6 @@ def _load_open_clip(model: str) -> Embedder:
         with loading(model):
             if is_plain_clip(files := ClipFiles(model)):
                 return Int8ClipEmbedder(files)
-    from engine.embed.open_clip_embedder import OpenClipEmbedder
+    from engine.embed.clip.embedder import OpenClipEmbedder
 
     return OpenClipEmbedder(model)

@@ -1,13 +1,9 @@
-"""Choosing the device and the precision. torch is imported only if the answer depends on it."""
-
-import ctypes
-import os
-import sys
-from pathlib import Path
+"""Choosing the precision and the cores. torch is imported only if the answer depends on it."""
 
 from numba.core import config
 
 from engine.embed.int8.tiles import IS_SUPPORTED as CPU_HAS_INT8
+from engine.kernels.device import setting
 from index_config.errors import ModelError
 from index_config.models import DEFAULT_MODEL
 
@@ -17,30 +13,9 @@ _PRECISIONS = ("float32", "bfloat16", "float16", "int8")
 _FAITHFUL_IN_INT8 = frozenset({DEFAULT_MODEL})
 
 
-def choose_device() -> str:
-    """`PICTOLEX_DEVICE` if it is set, or else the first of CUDA, MPS and the CPU."""
-    name = _setting("PICTOLEX_DEVICE")
-    if name == "cpu" or not (name or _may_have_gpu()):
-        return "cpu"
-    import torch
-
-    if not name:
-        if torch.cuda.is_available():
-            return "cuda"
-        return "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=name).cpu()
-    except Exception as error:  # Each missing back end raises its own type.
-        raise ModelError(
-            f'PICTOLEX_DEVICE is "{name}", which is not a device that works here: '
-            "use cpu, cuda, cuda:N or mps."
-        ) from error
-    return "cpu" if name.startswith("cpu") else name
-
-
 def choose_precision(device: str, model: str) -> str:
     """`PICTOLEX_PRECISION` if it is set, or else the fastest that the device has natively."""
-    if name := _setting("PICTOLEX_PRECISION"):
+    if name := setting("PICTOLEX_PRECISION"):
         if name not in _PRECISIONS:
             raise ModelError(f'PICTOLEX_PRECISION is "{name}": use {", ".join(_PRECISIONS)}.')
         if name == "int8" and not (device == "cpu" and CPU_HAS_INT8):
@@ -60,21 +35,5 @@ def choose_precision(device: str, model: str) -> str:
 
 def embedding_cores() -> int:
     """`OMP_NUM_THREADS`, as for torch, or else as many as the search kernels use."""
-    asked = _setting("OMP_NUM_THREADS")
+    asked = setting("OMP_NUM_THREADS")
     return min(int(asked.isdecimal() and asked) or int(config.NUMBA_NUM_THREADS), MOST_CORES)
-
-
-def _setting(variable: str) -> str:
-    value = os.environ.get(variable, "").strip().lower()
-    return "" if value == "auto" else value
-
-
-def _may_have_gpu() -> bool:
-    """On Linux there is none without AMD's device, WSL's, or NVIDIA's driver."""
-    if sys.platform != "linux" or Path("/dev/kfd").exists() or Path("/dev/dxg").exists():
-        return True
-    try:
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    return True

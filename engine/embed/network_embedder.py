@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from engine.arrays import Bytes, Floats, unit_rows
-from engine.embed.framing import Framing
+from engine.embed.images.framing import Framing
 from index_config.errors import ModelError
 
 _LANE_BATCH = 8

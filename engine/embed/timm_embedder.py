@@ -2,7 +2,7 @@
 
 import timm
 
-from engine.embed.framing import Framing, resampling, square_side
+from engine.embed.images.framing import Framing, resampling, square_side
 from engine.embed.model_files import ModelFiles
 from engine.embed.torch_embedder import TorchEmbedder, Tower
 from index_config.models import TIMM_PREFIX

@@ -8,10 +8,11 @@ import torch
 from torch import nn
 
 from engine.arrays import Bytes, Floats
-from engine.embed.framing import Framing
-from engine.embed.hardware import MOST_CORES, choose_device, choose_precision
+from engine.embed.hardware import MOST_CORES, choose_precision
+from engine.embed.images.framing import Framing
 from engine.embed.lanes import start_lanes
 from engine.embed.network_embedder import NetworkEmbedder, loading
+from engine.kernels.device import choose_device
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def majority_tags(
         tagger = spacy.load(model, exclude=["parser", "ner", "lemmatizer"])
     except (OSError, ValueError):
         raise ModelError(
-            f'spaCy cannot load the model "{model}". Install it, or name one with --spacy-model.'
+            f'spaCy cannot load the model "{model}". Install it, or name another.'
         ) from None
 
     counts: dict[str, Counter[str]] = defaultdict(Counter)

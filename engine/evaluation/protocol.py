@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypedDict
 
-from engine.search.options import Search, choose
+from engine.options import Search, choose
 from index_config.errors import InputError
 
 
@@ -60,6 +61,21 @@ _WORDING = {
     Candidates.DICTIONARY: "the dictionary's indexed target words",
     Candidates.ALL: "every indexed target word",
 }
+
+
+class ProtocolOptions(TypedDict, total=False):
+    """The fields of `Protocol`, as a verb takes them."""
+
+    candidates: str
+    ties: str
+    gold: str
+    missing: str
+    keep_alike: bool
+    match_case: bool
+    drop_shared_images: bool
+    max_images: int | None
+    search: str
+    exact: bool
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,18 @@ from engine.evaluation.protocol import Missing, Protocol, Ties
 from engine.evaluation.results import WordResult
 from engine.evaluation.task import Question, Task
 from engine.kernels.threads import overlapped
+from engine.methods.base import Ranker
+from engine.options import Search
+from engine.pack.language import Language, SourceWord
 from engine.progress import Progress
-from engine.search.options import Search
-from engine.search.ranker import Contest, Ranker
-from engine.search.ranking import in_order
-from engine.vocabulary import Asked, Vocabulary
+from engine.search.shortlist import Shortlist
 
 _WRONG = [0.0] * (1 + len(CUTOFFS))
 
 
 def rank_words(
     task: Task,
-    source: Vocabulary,
+    source: Language,
     ranker: Ranker,
     protocol: Protocol,
     tags: Mapping[str, str],
@@ -28,15 +28,15 @@ def rank_words(
 
     def ranked(questions: list[Question]) -> Iterator[tuple[WordResult, Search]]:
         posed = [source.asked(question.slots) for question in questions]
-        contests = ranker.contests(posed, max(CUTOFFS))
-        for question, asked, contest in zip(questions, posed, contests, strict=True):
-            result = _result(question, asked, contest, protocol.ties, tags.get(question.word))
-            yield result, contest.search
+        shortlists = ranker.shortlists(posed, max(CUTOFFS))
+        for question, asked, shortlist in zip(questions, posed, shortlists, strict=True):
+            result = _result(question, asked, shortlist, protocol.ties, tags.get(question.word))
+            yield result, shortlist.search
 
     results, search = [], protocol.search
     for result, search in overlapped(ranked, task.questions):  # noqa: B007
         results.append(result)
-        progress(f"Ranking {source.language}", len(results), len(task.questions))
+        progress(f"Ranking {source.code}", len(results), len(task.questions))
 
     if protocol.missing == Missing.WRONG:
         covered = {question.word for question in task.questions}
@@ -51,21 +51,21 @@ def rank_words(
 
 
 def _result(
-    question: Question, asked: Asked, contest: Contest, ties: Ties, tag: str | None
+    question: Question, asked: SourceWord, shortlist: Shortlist, ties: Ties, tag: str | None
 ) -> WordResult:
-    (slots, scores), words = in_order(contest, 1), contest.query.words
-    standing = contest.rescorer.standing(question.gold)
+    (slots, scores), words = shortlist.best(1), shortlist.words
+    gold = shortlist.rescorer.gold_rank(question.gold)
     rank, metrics = None, _WRONG
-    if standing:
-        rank, metrics = rank_and_metrics(standing.better, standing.tied, standing.tied_gold, ties)
+    if gold:
+        rank, metrics = rank_and_metrics(gold.better, gold.tied, gold.tied_gold, ties)
     return WordResult(
         asked.word,
         tuple(words[slot] for slot in question.gold.tolist()),
-        words[standing.slot] if standing else None,
+        words[gold.slot] if gold else None,
         rank,
-        standing.estimated if standing else True,
-        words[slots[0]],
-        float(scores[0]),
+        gold.estimated if gold else True,
+        words[slots[0]] if len(slots) else None,
+        float(scores[0]) if len(slots) else None,
         len(asked.images),
         asked.concreteness,
         tag,

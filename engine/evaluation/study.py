@@ -16,10 +16,12 @@ from engine.evaluation.statistics import accuracy, compare
 from engine.evaluation.subsets import sides
 from engine.evaluation.task import Task, build_task, require_overlap
 from engine.files.dictionary import Dictionary, as_dictionary
+from engine.methods.avgmax import AvgMax
+from engine.methods.base import Method, Pair
+from engine.options import Search
+from engine.pack.language import Language
 from engine.progress import Progress
-from engine.rerank.rankers import Rankers
-from engine.search.options import Method, Search
-from engine.vocabulary import Vocabulary
+from engine.reader import Reader
 from index_config.errors import InputError
 from index_config.manifest import Manifest
 
@@ -31,7 +33,7 @@ ALL = "all"
 @dataclass(frozen=True)
 class _Run:
     task: Task
-    results: dict[Method, list[WordResult]]
+    results: dict[str, list[WordResult]]
     search: Search
 
 
@@ -39,8 +41,8 @@ class _Run:
 class Study:
     """`tags` holds parts of speech of English words, or of the target's if neither is English."""
 
-    rankers: Rankers
-    target: Vocabulary
+    reader: Reader
+    target: Language
     methods: Sequence[Method]
     protocol: Protocol
     by: Collection[Breakdown]
@@ -55,17 +57,16 @@ class Study:
     ) -> Report:
         if not dictionaries or not self.methods:
             raise InputError("An evaluation needs at least one dictionary and one method.")
+        names = [method.name for method in self.methods]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f'Two methods are called "{twice[0]}": give each a name of its own.')
         if Breakdown.POS in self.by and not self.tags:
-            raise InputError(
-                "Accuracy by part of speech needs tags: give --pos, --pos-text or --pos-pages."
-            )
+            raise InputError("Accuracy by part of speech needs tags: give `tags`.")
         sources = [
             self._read(language, dictionary) for language, dictionary in dictionaries.items()
         ]
-        codes = [source.language for source, _ in sources]
-        members = {
-            name: set(map(self.rankers.snapshots.code, group)) for name, group in groups.items()
-        }
+        codes = [source.code for source, _ in sources]
+        members = {name: set(map(self.reader.code, group)) for name, group in groups.items()}
         for name, group in members.items():
             if absent := sorted(group - set(codes)):
                 raise InputError(
@@ -81,21 +82,19 @@ class Study:
 
     def _read(
         self, language: str, dictionary: str | os.PathLike[str] | Dictionary
-    ) -> tuple[Vocabulary, Dictionary]:
-        source = self.rankers.snapshots.packed(language)
-        dictionary = as_dictionary(dictionary, (source.language, self.target.language))
-        require_overlap(
-            dictionary, source, self.target, self.protocol, self.rankers.snapshots.languages
-        )
+    ) -> tuple[Language, Dictionary]:
+        source = self.reader.packed(language)
+        dictionary = as_dictionary(dictionary, (source.code, self.target.code))
+        require_overlap(dictionary, source, self.target, self.protocol, self.reader.languages)
         return source, dictionary
 
-    def _language(self, source: Vocabulary, dictionary: Dictionary) -> Iterator[Evaluation]:
+    def _language(self, source: Language, dictionary: Dictionary) -> Iterator[Evaluation]:
         protocol = self.protocol
         main = self._run(source, dictionary, protocol)
         variations: dict[str, dict[str, Protocol]] = {}
         if Breakdown.IMAGES in self.by:
             # Past the size of nearly every word, a limit would only repeat the main result.
-            usual = max(np.quantile(side.pack.sizes, 0.9) for side in (source, self.target))
+            usual = max(np.quantile(side.catalogue.sizes, 0.9) for side in (source, self.target))
             counts = [
                 count for count in IMAGE_COUNTS if count < min(usual, protocol.max_images or usual)
             ]
@@ -110,7 +109,7 @@ class Study:
             if variation not in runs:
                 runs[variation] = self._run(source, dictionary, variation)
 
-        baseline = Method.AVGMAX if Method.AVGMAX in self.methods else self.methods[0]
+        baseline = AvgMax.name if AvgMax.name in main.results else self.methods[0].name
         for method, results in main.results.items():
             breakdowns = self._slices(results) | {
                 str(kind): {
@@ -121,9 +120,9 @@ class Study:
             task = main.task
             yield Evaluation(
                 **vars(accuracy(results)),
-                method=method.value,
-                source=source.language,
-                target=self.target.language,
+                method=method,
+                source=source.code,
+                target=self.target.code,
                 words=len(task.translations),
                 coverage=len({question.word for question in task.questions})
                 / len(task.translations),
@@ -137,31 +136,29 @@ class Study:
                 protocol=replace(protocol, search=main.search),
                 comparisons=()
                 if method == baseline
-                else compare(results, main.results[baseline], baseline.value),
+                else compare(results, main.results[baseline], baseline),
                 breakdowns=breakdowns,
                 word_results=tuple(results),
             )
 
-    def _run(self, source: Vocabulary, dictionary: Dictionary, protocol: Protocol) -> _Run:
-        pair = source.language, self.target.language
+    def _run(self, source: Language, dictionary: Dictionary, protocol: Protocol) -> _Run:
+        codes = source.code, self.target.code
         # Every method leaves them out, so that all are compared on the same words.
         trained = {
-            word for each in self.methods for word in self.rankers.trained_words(each, *pair)
+            word for each in self.methods for word in each.trained_words(self.reader, *codes)
         }
         with sides(source, self.target, protocol) as (foreign, native):
             task = build_task(dictionary, foreign, native, protocol, trained)
             if not task.questions:
                 cause = "The model's training" if task.trained_words else "This protocol"
-                raise InputError(f"{cause} leaves no {source.language} word to evaluate.")
-            tags = foreign_tags(task.translations, self.tags, own=source.language == "en")
-            searcher, results = self.rankers.snapshots.searcher(native), {}
+                raise InputError(f"{cause} leaves no {source.code} word to evaluate.")
+            tags = foreign_tags(task.translations, self.tags, own=source.code == "en")
+            searcher, results = self.reader.searcher(native), {}
             searcher = replace(searcher, candidates=task.candidates, exhaustive=protocol.exact)
+            pair = Pair(self.reader, foreign, searcher, protocol.search, self.progress, True)
             for method in self.methods:
-                ranker = self.rankers.ranker(
-                    method, foreign, searcher, protocol.search, self.progress, indexed_only=True
-                )
-                results[method], search = rank_words(
-                    task, foreign, ranker, protocol, tags, self.progress
+                results[method.name], search = rank_words(
+                    task, foreign, method.ranker(pair), protocol, tags, self.progress
                 )
         return _Run(task, results, search)
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from engine.arrays import Mask
 from engine.evaluation.protocol import Protocol
+from engine.pack.language import Language
 from engine.pack.pack import open_pack
 from engine.pack.publish import publish
-from engine.store.base import Points, hash_list
-from engine.vocabulary import Vocabulary
+from engine.store.points import Points, hash_list
 from index_config.errors import InputError
 
 
 @contextmanager
-def sides(source: Vocabulary, target: Vocabulary, protocol: Protocol) -> Iterator[list[Vocabulary]]:
+def sides(source: Language, target: Language, protocol: Protocol) -> Iterator[list[Language]]:
     """The two languages with just the images that the protocol allows."""
     with tempfile.TemporaryDirectory(prefix="pictolex-", ignore_cleanup_errors=True) as scratch:
         both = [source, target]
@@ -28,11 +28,13 @@ def sides(source: Vocabulary, target: Vocabulary, protocol: Protocol) -> Iterato
         yield both
 
 
-def _without_shared_images(
-    source: Vocabulary, target: Vocabulary, scratch: Path
-) -> list[Vocabulary]:
+def _without_shared_images(source: Language, target: Language, scratch: Path) -> list[Language]:
     first, second = (
-        {image for slot in side.pack.slots.values() for image in hash_list(side.pack.hashes(slot))}
+        {
+            image
+            for slot in side.catalogue.slots.values()
+            for image in hash_list(side.catalogue.hashes(slot))
+        }
         for side in (source, target)
     )
     if not (shared := first & second):
@@ -44,23 +46,21 @@ def _without_shared_images(
     return [_subset(side, unshared, scratch) for side in (source, target)]
 
 
-def _with_first_images(vocabulary: Vocabulary, count: int, scratch: Path) -> Vocabulary:
+def _with_first_images(language: Language, count: int, scratch: Path) -> Language:
     def first(points: Points) -> Mask:
         starts = points.word_starts()
         places = np.arange(len(points)) - np.repeat(starts, np.diff(starts, append=len(points)))
         return places < count
 
     return (
-        vocabulary if vocabulary.pack.sizes.max() <= count else _subset(vocabulary, first, scratch)
+        language if language.catalogue.sizes.max() <= count else _subset(language, first, scratch)
     )
 
 
-def _subset(vocabulary: Vocabulary, keep: Callable[[Points], Mask], scratch: Path) -> Vocabulary:
-    folder, pack = Path(tempfile.mkdtemp(dir=scratch)), vocabulary.pack
+def _subset(language: Language, keep: Callable[[Points], Mask], scratch: Path) -> Language:
+    folder, pack = Path(tempfile.mkdtemp(dir=scratch)), language.catalogue
     parts = (points[keep(points)] for points in pack.points(pack.candidates()))
     publish(folder, None, (), filter(len, parts))
     if (subset := open_pack(folder)) is None:
-        raise InputError(
-            f"The other language has every image of {vocabulary.language}, so none is left."
-        )
-    return Vocabulary(vocabulary.language, subset)
+        raise InputError(f"The other language has every image of {language.code}, so none is left.")
+    return Language(language.code, subset)

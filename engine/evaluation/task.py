@@ -9,8 +9,8 @@ import numpy as np
 from engine.arrays import Ints
 from engine.evaluation.protocol import Candidates, Gold, Protocol
 from engine.files.dictionary import Dictionary
-from engine.store.base import hash_list
-from engine.vocabulary import Vocabulary
+from engine.pack.language import Language
+from engine.store.points import hash_list
 from index_config.errors import InputError
 from index_config.words import folded, spelling
 
@@ -41,8 +41,8 @@ class Task:
 
 def build_task(
     dictionary: Dictionary,
-    source: Vocabulary,
-    target: Vocabulary,
+    source: Language,
+    target: Language,
     protocol: Protocol,
     trained: Collection[str] = (),
 ) -> Task:
@@ -68,7 +68,7 @@ def build_task(
         answers = map(np.array, gold) if protocol.gold == Gold.EACH else [np.concatenate(gold)]
         questions += [Question(word, sources[word], slots) for slots in answers]
 
-    candidates = target.pack.candidates()
+    candidates = target.catalogue.candidates()
     if protocol.candidates == Candidates.DICTIONARY:
         listed = {other for others in translations.values() for other in others}
         candidates = np.unique([slot for other in listed for slot in targets.get(other, ())])
@@ -79,49 +79,47 @@ def build_task(
 
 def require_overlap(
     dictionary: Dictionary,
-    source: Vocabulary,
-    target: Vocabulary,
+    source: Language,
+    target: Language,
     protocol: Protocol,
-    languages: Callable[[], Iterable[Vocabulary]],
+    languages: Callable[[], Iterable[Language]],
 ) -> None:
     """Refuse a dictionary that fits the index by chance at best, and name the likely cause."""
     pairs = {(folded(word), folded(other)) for word, other in dictionary.pairs}
     unlike = {pair for pair in pairs if protocol.keep_alike or pair[0] != pair[1]}
 
-    def overlap(first: Vocabulary, second: Vocabulary) -> int:
+    def overlap(first: Language, second: Language) -> int:
         return sum(word in first.by_folded and other in second.by_folded for word, other in unlike)
 
     forwards, backwards = overlap(source, target), overlap(target, source)
     # Read the wrong way round, a large dictionary still has a few pairs that fit by chance.
     if forwards and backwards <= CHANCE_RATIO * forwards + CHANCE_RATIO:
         return
-    readings = {"Its columns seem to be the other way round: try --swap.": backwards}
+    readings = {"Its columns seem to be the other way round: try `swap`.": backwards}
     for other in languages():
-        readings[f"It seems to be for {other.language}: try --from {other.language}."] = overlap(
+        readings[f"It seems to be for {other.code}: try `source` {other.code}."] = overlap(
             other, target
         )
-        readings[f"It seems to be for {other.language}: try --to {other.language}."] = overlap(
+        readings[f"It seems to be for {other.code}: try `target` {other.code}."] = overlap(
             source, other
         )
     advice = max(readings, key=readings.__getitem__)
     if not unlike:
-        advice = "Every pair is spelt alike: try --keep-alike."
+        advice = "Every pair is spelt alike: try `keep_alike`."
     elif not readings[advice]:
         shares = []
         for column, side in enumerate((source, target)):
             words = {pair[column] for pair in unlike}
             indexed = len(words & side.by_folded.keys())
-            shares.append(f"{indexed:,} of its {len(words):,} {side.language} words")
+            shares.append(f"{indexed:,} of its {len(words):,} {side.code} words")
         advice = f"The index has {' and '.join(shares)}. Is it for these languages?"
     fitting = f"Only {forwards}" if forwards else "None"
-    raise InputError(
-        f"{fitting} of the {source.language} dictionary's pairs fit the index. {advice}"
-    )
+    raise InputError(f"{fitting} of the {source.code} dictionary's pairs fit the index. {advice}")
 
 
-def _slots_by(key: Callable[[str], str], vocabulary: Vocabulary) -> Mapping[str, list[int]]:
-    return vocabulary.by_folded if key is folded else vocabulary.grouped(key)
+def _slots_by(key: Callable[[str], str], language: Language) -> Mapping[str, list[int]]:
+    return language.by_folded if key is folded else language.grouped(key)
 
 
-def _images(vocabulary: Vocabulary, slots: list[int]) -> set[bytes]:
-    return {image for slot in slots for image in hash_list(vocabulary.pack.hashes(slot))}
+def _images(language: Language, slots: list[int]) -> set[bytes]:
+    return {image for slot in slots for image in hash_list(language.catalogue.hashes(slot))}

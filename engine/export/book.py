@@ -9,13 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.credits import public_origin, web_link
-from engine.evidence import points_by_word
-from engine.export.rows import Format
+from engine.files.write_rows import Format
 from engine.kernels.products import products
-from engine.results import LexiconEntry, LexiconSummary, Picture, Standing
-from engine.store.base import Points, hex_list
-from engine.vocabulary import Vocabulary
+from engine.lookup.credits import public_origin, web_link
+from engine.lookup.evidence import points_by_word
+from engine.pack.language import Language
+from engine.results.lexicon import LexiconEntry, LexiconSummary
+from engine.results.reviews import Standing
+from engine.results.words import Picture
+from engine.store.points import Points, hex_list
 from index_config.errors import InputError
 
 WORDS_PER_READ, PICTURES_TRIED = 64, 3
@@ -64,8 +66,8 @@ class Book:
 
 def illustrate(
     entries: Iterable[LexiconEntry],
-    source: Vocabulary,
-    target: Vocabulary,
+    source: Language,
+    target: Language,
     judged: Mapping[str, Standing],
     thumbnail: Callable[[bytes], bytes | None],
     credit: Callable[[Points, int], Picture],

@@ -11,10 +11,10 @@ from engine.evaluation.protocol import Breakdown, Metric
 from engine.evaluation.results import Evaluation, Report, WordResult
 from engine.evaluation.subsets import sides
 from engine.evaluation.tables import tables
-from engine.evidence import matches
 from engine.export.plots import plot
-from engine.results import Match, StoredImage
-from engine.snapshots import Snapshots
+from engine.lookup.evidence import matches
+from engine.reader import Reader
+from engine.results.lookups import Match, StoredImage
 from engine.store.pictures import Pictures
 from index_config.layout import write_atomically
 
@@ -29,7 +29,7 @@ class _Case:
 
 
 def write_html(
-    report: Report, path: Path, metric: Metric, snapshots: Snapshots, pictures: Pictures
+    report: Report, path: Path, metric: Metric, reader: Reader, pictures: Pictures
 ) -> None:
     def thumbnail(image: StoredImage) -> str | None:
         data = pictures.thumbnail(bytes.fromhex(image.content_hash))
@@ -46,7 +46,7 @@ def write_html(
         tables=list(tables(report, metric)),
         figures={name: _embedded(svg, "image/svg+xml") for name, svg in figures.items()},
         cases={
-            each.source: _cases(each, snapshots)
+            each.source: _cases(each, reader)
             for each in report.evaluations
             if each.method == first.method
         },
@@ -55,12 +55,12 @@ def write_html(
     write_atomically(path, page.encode(errors="xmlcharrefreplace"))
 
 
-def _cases(evaluation: Evaluation, snapshots: Snapshots) -> dict[str, list[_Case]]:
+def _cases(evaluation: Evaluation, reader: Reader) -> dict[str, list[_Case]]:
     ranked = [each for each in evaluation.word_results if each.found and each.predicted]
     ranked.sort(key=lambda each: (-each.mrr, -(each.score or 0)))
     best = [each for each in ranked if each.top1][:CASES]
     worst = [each for each in ranked[::-1] if not each.top1][:CASES]
-    languages = snapshots.language(evaluation.source), snapshots.language(evaluation.target)
+    languages = reader.language(evaluation.source), reader.language(evaluation.target)
     with sides(*languages, evaluation.protocol) as (source, target):
 
         def case(result: WordResult) -> _Case:

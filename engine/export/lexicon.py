@@ -4,20 +4,22 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from engine.export.rows import Format, columns_of, format_of, write_rows
+from engine.files.write_rows import Format, columns_of, format_of, write_rows
+from engine.pack.language import Language
 from engine.progress import Progress
-from engine.results import LexiconEntry, LexiconSummary, Lookup, Standing
-from engine.vocabulary import Vocabulary
+from engine.results.lexicon import LexiconEntry, LexiconSummary
+from engine.results.lookups import Lookup
+from engine.results.reviews import Standing
 from index_config.errors import InputError, UnknownWordError
 
 _COLUMNS = {name: kind for name, kind in columns_of(LexiconEntry).items() if name != "accepted"}
 
 
-def headwords(source: Vocabulary, most_concrete: float) -> list[str]:
+def headwords(source: Language, most_concrete: float) -> list[str]:
     """The most concrete share of the words, in alphabetical order."""
     if not 0 < most_concrete <= 1:
         raise InputError(f"The most concrete share is above 0 and at most 1, not {most_concrete}.")
-    pack = source.pack
+    pack = source.catalogue
     words = sorted(pack.slots, key=lambda word: (-pack.concreteness[pack.slots[word]], word))
     return sorted(
         words[: math.ceil(round(most_concrete * len(words), 9))],

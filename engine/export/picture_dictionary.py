@@ -8,9 +8,9 @@ from unicodedata import bidirectional, normalize
 
 from jinja2 import Environment, StrictUndefined
 
-from engine.credits import web_link
 from engine.export.book import Article, Book, printable
-from engine.shelf import search_key
+from engine.lookup.browse import search_key
+from engine.lookup.credits import web_link
 from index_config.layout import replacing
 
 # Letters head the sections only if they have this many words each, which Chinese ones do not.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from engine.evaluation.protocol import Metric
 from engine.evaluation.results import Report
-from engine.export.rows import TABLE_FORMATS, format_of, write_rows
+from engine.files.write_rows import TABLE_FORMATS, format_of, write_rows
 
 _COLUMNS: dict[str, type] = {
     **dict.fromkeys(("from", "method", "word", "gold", "found"), str),

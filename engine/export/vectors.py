@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from engine.pack.catalogue import Catalogue
-from engine.store.base import hex_list
+from engine.store.points import hex_list
 from index_config.layout import replacing
 from index_config.schema import (
     CONCRETENESS,

@@ -38,7 +38,7 @@ def text_errors(path: Path, encoding: str) -> Iterator[None]:
         yield
     except UnicodeError:
         raise InputError(
-            f"{path} is not {encoding} text. Name its encoding with --encoding, such as "
+            f"{path} is not {encoding} text. Name its encoding with `encoding`, such as "
             "utf-16, latin-1 or cp1252."
         ) from None
     except LookupError:

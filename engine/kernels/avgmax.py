@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Floats, Halves, Ints
 from engine.kernels.products import read_only
+from engine.kernels.shapes import GROUP_IMAGES
 from engine.kernels.threads import in_parallel
 
 # The byte kernel sums in 16 bits. These lengths keep every product below 2**15 (Cauchy-Schwarz),
 # and the query's peak keeps a pair of byte products from saturating.
 ROW_LENGTH, ROW_PEAK, ROW_ZERO = 255, 127, 128
 QUERY_LENGTH, QUERY_PEAK = 128, 64
-GROUP_IMAGES = 16
 
 
 @dataclass(frozen=True)

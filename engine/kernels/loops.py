@@ -12,9 +12,9 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
-from engine.kernels.avgmax import GROUP_IMAGES
 from engine.kernels.cpu import target_features
 from engine.kernels.jit import inlined, intrinsic, kernel
+from engine.kernels.shapes import GROUP_IMAGES
 from engine.kernels.steps import FLOAT, INT8, INT32, FloatStep, Value, best_variant, call
 from engine.kernels.tile import TILE_ROWS, emit_tile
 

@@ -6,7 +6,7 @@ side by side, and starts with a header that the sums begin from.
 
 from numba.core import cgutils
 
-from engine.kernels.avgmax import GROUP_IMAGES
+from engine.kernels.shapes import GROUP_IMAGES
 from engine.kernels.steps import FLOAT, INT32, Step, Value, filled
 
 TILE_ROWS = 6

@@ -8,19 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Doubles, Ints
-from engine.export.rows import TABLE_FORMATS, Format, columns_of, write_rows
 from engine.files.corpus import read_tokens, tokens_of
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.word_list import read_word_list
+from engine.files.write_rows import TABLE_FORMATS, Format, columns_of, write_rows
 from engine.objects.census import Census
 from engine.objects.defaults import BY_PATTERNS, LEAST_COUNT, PATTERNS, SEEDS
 from engine.objects.patterns import read_patterns
 from engine.objects.similarity import context_vectors, seed_similarity
 from engine.progress import Progress, silent
 from index_config.errors import InputError
-from index_config.layout import replacing
+from index_config.layout import File, replacing
 
-File = str | os.PathLike[str]
 # The paper's 20,000 came from the web. A small corpus has far fewer objects than that.
 BY_SIMILARITY, SIMILAR_SHARE, FEWEST_SIMILAR = 20_000, 0.1, 20
 LEAST_MATCHES = 2
@@ -62,7 +61,7 @@ def object_words(
 ) -> ObjectWords:
     """`encoding` is the corpus's. The default patterns and seeds are used only on English."""
     if min(by_patterns, by_similarity or 0, min_count) < 0:
-        raise InputError("--by-patterns, --by-similarity and --min-count cannot be negative.")
+        raise InputError("`by_patterns`, `by_similarity` and `min_count` cannot be negative.")
     files = [Path(each) for each in ([corpus] if isinstance(corpus, str | os.PathLike) else corpus)]
     if absent := [file for file in files if not file.exists()]:
         raise InputError(f"There is no file {absent[0]}.")
@@ -75,13 +74,13 @@ def object_words(
     common = np.flatnonzero(counts >= min_count).tolist()
     words = sorted(word for word in map(tokens.__getitem__, common) if _is_word(word))
     if not words:
-        raise InputError(f"No word occurs {min_count} times: give more text, or lower --min-count.")
+        raise InputError(f"No word occurs {min_count} times: give more text, or lower `min_count`.")
     ids = np.array([census.ids[word] for word in words])
     rows = {word: row for row, word in enumerate(words)}
     english = counts[[census.ids[word] for word in _ENGLISH if word in census.ids]].sum()
     if english < LEAST_ENGLISH_SHARE * counts.sum():
         if not patterns and not seeds:
-            raise InputError("The text is not English, so it needs your own --patterns or --seeds.")
+            raise InputError("The text is not English, so it needs your own `patterns` or `seeds`.")
         by_patterns, listed = by_patterns if patterns else 0, listed if seeds else []
 
     shares = matches[ids] / counts[ids]

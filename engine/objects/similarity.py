@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from engine.arrays import Floats, Ints
+from engine.arrays import PRODUCTS_PER_BLOCK, Floats, Ints, mean_of_highest
 
-CONTEXTS, NEAREST_SEEDS, SCORES_PER_BLOCK = 2000, 10, 1 << 22
+CONTEXTS, NEAREST_SEEDS = 2000, 10
 
 
 def context_vectors(follows: csr_array, words: Ints) -> csr_array:
@@ -20,9 +20,7 @@ def context_vectors(follows: csr_array, words: Ints) -> csr_array:
 
 def seed_similarity(vectors: csr_array, seeds: Ints) -> Floats:
     """Each row's mean cosine to the nearest of the `seeds` rows, itself among them if it is one."""
-    nearest, step = min(NEAREST_SEEDS, len(seeds)), max(1, SCORES_PER_BLOCK // len(seeds))
+    step = max(1, PRODUCTS_PER_BLOCK // len(seeds))
     columns = vectors[seeds].T.tocsr()
     blocks = (vectors[at : at + step] @ columns for at in range(0, vectors.shape[0], step))
-    return np.concatenate(
-        [np.partition(each.toarray(), -nearest)[:, -nearest:].mean(axis=1) for each in blocks]
-    )
+    return np.concatenate([mean_of_highest(each.toarray(), NEAREST_SEEDS) for each in blocks])

@@ -13,7 +13,7 @@ from engine.kernels.avgmax import Panel
 from engine.kernels.products import products
 from engine.pack.listing import Listing
 from engine.progress import Progress
-from engine.store.base import Hits, Points
+from engine.store.points import Hits, Points
 from index_config.words import word_hash
 
 CHUNK_VALUES = 1 << 22
@@ -65,6 +65,10 @@ class Catalogue(ABC):
     def shuffled(self) -> Ints:
         """Live slots, by a hash of the word: samples then owe nothing to an index's history."""
         return np.array([self.slots[word] for word in sorted(self.slots, key=word_hash)])
+
+    @cached_property
+    def means(self) -> Floats:
+        return self._joined("means")
 
     @cached_property
     def near_duplicates(self) -> Ints:

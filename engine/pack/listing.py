@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Bytes, Doubles, Floats, Ints, offsets_of
 from engine.kernels.products import products
 from engine.pack.columns import Columns
-from engine.store.base import Points
+from engine.store.points import Points
 from index_config.schema import HASH_BYTES, content_hash
 
 NEAR_DUPLICATE_COSINE, IMAGES_COMPARED = 0.98, 2000

@@ -19,7 +19,7 @@ from engine.pack.catalogue import Catalogue
 from engine.pack.columns import is_intact
 from engine.pack.projection import Tier
 from engine.pack.segment import Segment
-from engine.store.base import Hits, Points
+from engine.store.points import Hits, Points
 
 CURRENT = "current.json"
 

@@ -18,7 +18,7 @@ from engine.pack.fill import PROBES, Fill
 from engine.pack.listing import summarise
 from engine.pack.pack import CURRENT, Pack, open_pack
 from engine.pack.projection import Projection, Tier
-from engine.store.base import Points
+from engine.store.points import Points
 from index_config.layout import write_atomically
 
 # A segment is merged into the new one unless it is this many times larger. Sizes then fall

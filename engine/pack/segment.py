@@ -9,7 +9,7 @@ from engine.arrays import Bytes, Floats, Halves, Ints, PointIds, ranges
 from engine.pack.columns import read_columns
 from engine.pack.listing import Listing
 from engine.pack.projection import Tier
-from engine.store.base import Points, texts
+from engine.store.points import Points, texts
 
 
 class Segment(Listing):

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from engine.results import Review, Verdict
+from engine.results.reviews import Review, Verdict
 from engine.store.records import Records
 from index_config.errors import InputError
 from index_config.words import word_hash

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 
-from engine.results import ImageQuality, Standing
+from engine.results.reviews import ImageQuality, Standing
 
 BUCKETS, CUTS = ("1-2", "2-3", "3-4", "4-5"), (2, 3, 4)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from engine.results import Review, Standing, Verdict
+from engine.results.reviews import Review, Standing, Verdict
 
 _LISTS = Verdict.ACCEPTED, Verdict.REJECTED, Verdict.GOOD, Verdict.BAD
 

@@ -9,8 +9,8 @@ from engine.kernels.avgmax import byte_panel
 from engine.kernels.products import products
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
-from engine.search.scoring import Query
-from engine.store.base import Hits
+from engine.search.query import Query
+from engine.store.points import Hits
 
 Nearest = Callable[[Floats, int], Hits]
 
@@ -58,7 +58,7 @@ def _hits(nearest: Nearest, query: Query) -> Iterator[tuple[Ints, Ints, Floats]]
     while len(pending):
         hits = nearest(probes[pending] / lengths[pending, None], limit)
         crowded = _crowded(hits, limit) & (limit * WIDENING <= WIDEST)
-        counts, slots = np.diff(hits.offsets), query.pack.slots_of(hits)
+        counts, slots = np.diff(hits.offsets), query.catalogue.slots_of(hits)
         kept = np.repeat(~crowded, counts) & (slots >= 0)
         images = np.repeat(pending, counts)[kept]
         yield images, slots[kept], hits.scores[kept] * lengths[images]

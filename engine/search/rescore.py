@@ -6,6 +6,7 @@ and rescoring goes on until no other is within that error of mattering.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -22,7 +23,7 @@ EXACT_RANKS = 20
 
 
 @dataclass(frozen=True)
-class Standing:
+class GoldRank:
     """How many candidates beat a gold slot; how many tie with it, itself included; and how many of
     those are gold."""
 
@@ -39,10 +40,15 @@ class Rescorer:
     def __init__(
         self, slots: Ints, estimates: Floats, exact: Callable[[Ints], Floats], free: int
     ) -> None:
-        self.slots, self._estimates, self._exact = slots, estimates, exact
+        self.slots, self._estimates, self.exact = slots, estimates, exact
         self._first_batch = max(FEWEST_RESCORED, free)
         self._scores = np.empty(len(slots), np.float32)
         self._known = np.zeros(len(slots), bool)
+
+    @classmethod
+    def known(cls, slots: Ints, scores: Floats) -> Self:
+        """For slots in order, whose scores are exact already."""
+        return cls(slots, scores, lambda some: scores[slots.searchsorted(some)], 0)
 
     def leaders(self, k: int) -> Ints:
         """The positions of the best `k` estimates, and of any that tie with the last."""
@@ -76,7 +82,7 @@ class Rescorer:
         self._rescore(self.leaders(FEWEST_RESCORED))
         return self._estimates + np.float32(self._errors(self._known)[0])
 
-    def standing(self, gold: Ints) -> Standing | None:
+    def gold_rank(self, gold: Ints) -> GoldRank | None:
         """Where the best of the `gold` slots stands. None if the search proposed none of them."""
         golden = np.flatnonzero(np.isin(self.slots, gold))
         if not len(golden):
@@ -99,12 +105,12 @@ class Rescorer:
         gaps[self._known] = self._scores[self._known] - bar
         tied = np.abs(gaps) <= TIE
         counts = (int((gaps > TIE).sum()), int(tied.sum()), int(tied[golden].sum()))
-        return Standing(int(self.slots[best]), *counts, estimated=len(rivals) > 0)
+        return GoldRank(int(self.slots[best]), *counts, estimated=len(rivals) > 0)
 
     def _rescore(self, positions: Ints) -> None:
         positions = positions[~self._known[positions]]
         if len(positions):
-            self._scores[positions] = self._exact(self.slots[positions])
+            self._scores[positions] = self.exact(self.slots[positions])
             self._known[positions] = True
 
     def _errors(self, among: Mask) -> tuple[float, float]:

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.options import Search
 from engine.pack.catalogue import Catalogue
+from engine.pack.language import Language
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 from engine.search.neighbours import promise
-from engine.search.options import Search
-from engine.search.remote import shortlist
+from engine.search.query import Query
 from engine.search.rescore import Rescorer
-from engine.search.scoring import Query
-from engine.store.base import Hits, Searchable
-from engine.vocabulary import Vocabulary
+from engine.search.server import score_promising
+from engine.search.shortlist import Shortlist
+from engine.store.points import Hits, Searchable
 from index_config.errors import IndexBusyError
 
 if TYPE_CHECKING:
-    from engine.search.device import DeviceScan
+    from engine.search.gpu import DeviceScan
 
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
@@ -37,37 +38,30 @@ FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 1_500_000
 
 
 @dataclass(frozen=True)
-class Proposal:
-    query: Query
-    search: Search
-    rescorer: Rescorer
-
-
-@dataclass(frozen=True)
 class Searcher:
     """Searches `candidates` of one language. They all meet `min_concreteness`, if it is given."""
 
-    target: Vocabulary
+    target: Language
     collection: Searchable
     candidates: Ints
     min_concreteness: float | None = None
     exhaustive: bool = False
 
     @property
-    def pack(self) -> Catalogue:
-        return self.target.pack
+    def catalogue(self) -> Catalogue:
+        return self.target.catalogue
 
-    def proposals(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Proposal]:
+    def shortlists(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Shortlist]:
         """One for each query, good for its best `k` at least."""
         everything, remaining = self.candidates, iter(queries)
-        if search == Search.AUTO and self.pack.images > MOST_IMAGES_SCANNED:
+        if search == Search.AUTO and self.catalogue.images > MOST_IMAGES_SCANNED:
             search = Search.NEIGHBOURS
         if self.exhaustive:
             for query in remaining:
                 yield self._scored(query, Search.SCAN, everything, query.exact(everything))
-        elif not isinstance(self.pack, Pack):
+        elif not isinstance(self.catalogue, Pack):
             for query in remaining:
-                scored = shortlist(self.nearest, query, everything, k)
+                scored = score_promising(self.nearest, query, everything, k)
                 yield self._scored(query, Search.NEIGHBOURS, *scored)
         elif search == Search.GPU:
             yield from self._on_device(remaining)
@@ -82,34 +76,34 @@ class Searcher:
         for batch in _batches(remaining, IMAGES_PER_SCAN if search == Search.SCAN else 1):
             yield from self._estimate(batch, everything, Search.SCAN, k)
 
-    def _on_device(self, queries: Iterable[Query]) -> Iterator[Proposal]:
+    def _on_device(self, queries: Iterable[Query]) -> Iterator[Shortlist]:
         for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN):
             for query, estimates in zip(batch, self._device.estimates(batch), strict=True):
                 rescorer = Rescorer(self.candidates, estimates, query.exact, 0)
-                yield Proposal(query, Search.GPU, rescorer)
+                yield _shortlist(query, Search.GPU, rescorer)
 
     @cached_property
     def _device(self) -> "DeviceScan":
-        from engine.search.device import DeviceScan
+        from engine.search.gpu import DeviceScan
 
-        return DeviceScan(self.pack, self.candidates)
+        return DeviceScan(self.catalogue, self.candidates)
 
-    def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Proposal:
-        """A proposal that estimates nothing."""
-        by_slot = np.empty(len(self.pack.live), np.float32)
+    def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Shortlist:
+        """A shortlist that estimates nothing."""
+        by_slot = np.empty(len(self.catalogue.live), np.float32)
         by_slot[slots] = scores
-        return Proposal(query, search, Rescorer(slots, scores, by_slot.take, len(slots)))
+        return _shortlist(query, search, Rescorer(slots, scores, by_slot.take, len(slots)))
 
-    def _neighbours(self, query: Query, k: int) -> Proposal:
+    def _neighbours(self, query: Query, k: int) -> Shortlist:
         candidates = self.candidates
         guesses = promise(self.nearest, query, candidates) if len(candidates) else np.empty(0)
         count = max(SHORTLIST, SHORTLIST_PER_RESULT * k, int(SHORTLIST_SHARE * len(candidates)))
         while count < len(candidates):
             chosen = np.sort(np.argpartition(-guesses, count)[:count])
-            proposal = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS, k))
+            shortlist = next(self._estimate([query], candidates[chosen], Search.NEIGHBOURS, k))
             # A leader from the doubtful half of the shortlist hints at others beyond it.
-            if guesses[chosen[proposal.rescorer.leaders(k)]].min() >= np.median(guesses[chosen]):
-                return proposal
+            if guesses[chosen[shortlist.rescorer.leaders(k)]].min() >= np.median(guesses[chosen]):
+                return shortlist
             count *= LENGTHENING
         return next(self._estimate([query], candidates, Search.NEIGHBOURS, k))
 
@@ -118,7 +112,7 @@ class Searcher:
 
     def _estimate(
         self, queries: Sequence[Query], slots: Ints, search: Search, k: int
-    ) -> Iterator[Proposal]:
+    ) -> Iterator[Shortlist]:
         """Each query's tiers depend on it alone, so batching cannot change an answer."""
         width = len(queries[0].compressed.basis.projection.axes[Tier.FINE])
         cheap = {query: self._free(FREE_BYTE_PRODUCTS, query, width) for query in queries}
@@ -131,14 +125,19 @@ class Searcher:
                 free = max(FEWEST_REFINED, cheap[query])
                 estimates[query] = Rescorer(slots, own, query.fine_estimates, free).refined(k)
         for query in queries:
-            free = self._free(FREE_FLOAT_PRODUCTS, query, self.pack.dimension)
-            yield Proposal(query, search, Rescorer(slots, estimates[query], query.exact, free))
+            free = self._free(FREE_FLOAT_PRODUCTS, query, self.catalogue.dimension)
+            yield _shortlist(query, search, Rescorer(slots, estimates[query], query.exact, free))
 
     def _free(self, products: int, query: Query, width: int) -> int:
         """How many words that many products can score."""
         return int(
-            products / (max(len(query.probes), NARROWEST_TILE) * width * self.pack.mean_size)
+            products / (max(len(query.probes), NARROWEST_TILE) * width * self.catalogue.mean_size)
         )
+
+
+def _shortlist(query: Query, search: Search, rescorer: Rescorer) -> Shortlist:
+    words = query.catalogue.words
+    return Shortlist(words, rescorer, lambda: query.temperature, search, query.likeness)
 
 
 def _batches(queries: Iterable[Query], images: int) -> Iterator[list[Query]]:

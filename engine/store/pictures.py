@@ -6,8 +6,8 @@ from typing import Protocol
 import numpy as np
 
 from engine.arrays import Halves
-from engine.store.database import Database
 from engine.store.records import Records
+from engine.store.sqlite import Database
 
 Picture = tuple[bytes, Halves, bytes]
 """Its content hash, vector and thumbnail."""

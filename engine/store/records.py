@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Protocol
 
-from engine.store.database import Database
+from engine.store.sqlite import Database
 from index_config.schema import content_hash
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from engine.store.database import Database
+from engine.store.sqlite import Database
 
 ROWS_PER_READ = 10_000
 

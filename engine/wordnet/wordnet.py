@@ -15,8 +15,8 @@ from engine.wordnet.hierarchy import Hierarchy
 from engine.wordnet.lexicon import read_lexicon
 from engine.wordnet.version import FIRST_PERSON, LAST_PERSON, PERSON, check_overlap
 from index_config.errors import InputError
+from index_config.layout import File
 
-File = str | os.PathLike[str]
 # The distance between regional forms of one language, in the terms of langcodes.
 MOST_LANGUAGE_DISTANCE = 25
 _PRIVATE = re.compile(r"q[a-t][a-z]\b")
@@ -164,7 +164,7 @@ class _Groups:
 
 def check_level(max_level: int | None) -> None:
     if max_level is not None and max_level < 0:
-        raise InputError(f"--max-level must be 0 or more, not {max_level}.")
+        raise InputError(f"`max_level` must be 0 or more, not {max_level}.")
 
 
 def _count(max_level: int | None) -> int | None:

@@ -11,18 +11,18 @@ from itertools import pairwise
 import numpy as np
 
 from engine.arrays import Ints
+from engine.backends.language_writer import LanguageWriter
 from engine.concreteness import PromptRater
 from engine.pack.catalogue import Catalogue
 from engine.pack.listing import Listing
 from engine.pack.pack import Pack
-from engine.results import Status
-from engine.store.base import Points, hash_list
-from engine.store.database import Database
-from engine.store.items import Removed
+from engine.results.items import Status
+from engine.store.points import Points, hash_list
 from engine.store.sentences import Sentences
-from engine.write.language import LanguageWriter
+from engine.store.sqlite import Database
+from engine.store.statuses import Removed
+from engine.write.pending import with_pending
 from engine.write.removal import finish_interrupted
-from engine.write.statuses import with_pending
 from engine.write.writer import Writer
 from index_config.documents import PROMPTS
 from index_config.errors import IndexBusyError, PictolexError
@@ -52,8 +52,8 @@ class Check:
 
 
 def check(writer: Writer) -> Check:
-    home, findings = writer.home, list(_side_data(writer))
-    for code in home.language_codes():
+    backend, findings = writer.backend, list(_side_data(writer))
+    for code in backend.language_codes():
         try:
             findings.extend(_language(writer, code))
         except IndexBusyError:
@@ -62,7 +62,7 @@ def check(writer: Writer) -> Check:
             findings.append(Finding(code, str(error).rstrip("."), False))
     if all(each.repaired for each in findings) and finish_interrupted(writer):
         findings.append(Finding(None, "an interrupted removal was finished", True))
-    catalogues = list(filter(None, map(home.catalogue, home.language_codes())))
+    catalogues = list(filter(None, map(backend.catalogue, backend.language_codes())))
     return Check(
         ok=all(each.repaired for each in findings),
         words=sum(len(each.slots) for each in catalogues),
@@ -72,18 +72,18 @@ def check(writer: Writer) -> Check:
 
 
 def _side_data(writer: Writer) -> Iterator[Finding]:
-    home, layout = writer.home, writer.home.layout
-    sentences = [Sentences(layout.language(code).sentences) for code in home.language_codes()]
-    for store in (home.pictures, home.items, home.records, *sentences):
+    backend, layout = writer.backend, writer.backend.layout
+    sentences = [Sentences(layout.language(code).sentences) for code in backend.language_codes()]
+    for store in (backend.pictures, backend.items, backend.records, *sentences):
         if isinstance(store, Database):
             if fault := store.fault():
                 yield Finding(None, f"{fault}: restore it, or delete it and lose its rows", False)
             store.close()
-    for name in home.documents.names():
-        if name.endswith(".npz") and not _is_sound_archive(home.documents.read(name) or b""):
+    for name in backend.documents.names():
+        if name.endswith(".npz") and not _is_sound_archive(backend.documents.read(name) or b""):
             yield Finding(None, f"{name} is damaged: train it again", False)
-    if home.manifest().concreteness == PromptRater.source and writer.prompts() is None:
-        remade = writer.store_prompts(writer.load_model(home.manifest().model))
+    if backend.manifest().concreteness == PromptRater.source and writer.prompts() is None:
+        remade = writer.store_prompts(writer.load_model(backend.manifest().model))
         yield Finding(None, f"{PROMPTS} was missing or damaged", remade)
     shutil.rmtree(layout.trash, ignore_errors=True)
 
@@ -96,9 +96,9 @@ def _is_sound_archive(data: bytes) -> bool:
 
 
 def _language(writer: Writer, code: str) -> Iterator[Finding]:
-    home, catalogue = writer.home, writer.home.catalogue(code)
-    problems = ["an interrupted write was finished"] * home.is_unfinished(code)
-    problems += home.mend_files(code, writer.progress)
+    backend, catalogue = writer.backend, writer.backend.catalogue(code)
+    problems = ["an interrupted write was finished"] * backend.is_unfinished(code)
+    problems += backend.mend_files(code, writer.progress)
     counts: Counter[str] = Counter()
     with writer.language(code) as changes:
         if isinstance(catalogue, Pack) and not catalogue.is_intact():
@@ -106,11 +106,11 @@ def _language(writer: Writer, code: str) -> Iterator[Finding]:
             changes.distrust()
         else:
             counts = _compare(changes, catalogue)
-    if catalogue := home.catalogue(code):
-        never = [] if home.items.fault() else _never_stored(writer, code, catalogue)
+    if catalogue := backend.catalogue(code):
+        never = [] if backend.items.fault() else _never_stored(writer, code, catalogue)
         counts["statuses of images that never arrived were dropped: ingest them again"] = len(never)
         if never:
-            home.items.discard(code, never, ())
+            backend.items.discard(code, never, ())
     yield from (Finding(code, problem, True) for problem in problems)
     for problem, count in (+counts).items():
         yield Finding(code, f"{count:,} {problem}", problem != _LOST)

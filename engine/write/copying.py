@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
-from engine.home import Home
-from engine.store.base import hash_list
-from engine.store.items import ROWS_PER_READ
+from engine.backends.base import Backend
+from engine.pack.language import Language
+from engine.store.points import hash_list
 from engine.store.sentences import Sentences
-from engine.vocabulary import Vocabulary
+from engine.store.statuses import ROWS_PER_READ
 from engine.write.writer import Writer
 from index_config.documents import MANIFEST, MODELS
 from index_config.errors import ModelError
@@ -28,9 +28,9 @@ class Copied:
     added: int
 
 
-def copy(source: Home, languages: Sequence[Vocabulary], writer: Writer) -> tuple[Copied, ...]:
+def copy(source: Backend, languages: Sequence[Language], writer: Writer) -> tuple[Copied, ...]:
     """The destination keeps all that it has, so this can be run again, or merge two indexes."""
-    manifest, destination = source.manifest(), writer.home
+    manifest, destination = source.manifest(), writer.backend
     if writer.manifest:
         ours, theirs = (
             vector_space(each.manifest(), each.documents) for each in (source, destination)
@@ -54,8 +54,8 @@ def copy(source: Home, languages: Sequence[Vocabulary], writer: Writer) -> tuple
     return tuple(_copy_language(source, language, writer) for language in languages)
 
 
-def _copy_language(source: Home, language: Vocabulary, writer: Writer) -> Copied:
-    code, pack, added = language.language, language.pack, 0
+def _copy_language(source: Backend, language: Language, writer: Writer) -> Copied:
+    code, pack, added = language.code, language.catalogue, 0
     with (
         writer.language(code) as changes,
         closing(Sentences(source.layout.language(code).sentences)) as sentences,

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Ints
-from engine.results import Removal
-from engine.store.base import hash_list, hex_list
-from engine.store.items import Removed
-from engine.vocabulary import Vocabulary
+from engine.pack.language import Language
+from engine.results.items import Removal
+from engine.store.points import hash_list, hex_list
+from engine.store.statuses import Removed
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.schema import HASH_PATTERN, content_hash, file_origin
@@ -39,7 +39,7 @@ class Plan:
 def finish_interrupted(writer: Writer) -> dict[str, tuple[Removal, ...]]:
     """The outcome of each removal that had been left, by its request."""
     finished = {}
-    for request, stored in writer.home.records.scan(PLANS).items():
+    for request, stored in writer.backend.records.scan(PLANS).items():
         plans = [
             Plan(Removal(*result), whole, words, [Removed(*each) for each in images])
             for result, whole, words, images in json.loads(stored)
@@ -58,44 +58,46 @@ def remove(
     # What to change is read from what is published, so that must be up to date.
     writer.repair_all()
     plans = plan()
-    writer.home.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
+    writer.backend.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
     return _carry_out(writer, key, plans)
 
 
-def plan_image(languages: Sequence[Vocabulary], image: str, word: str | None) -> list[Plan]:
+def plan_image(languages: Sequence[Language], image: str, word: str | None) -> list[Plan]:
     images = _identify(image, languages)
     names, plans = set(map(bytes.hex, images)), []
     for language in languages:
-        slots, _ = language.pack.holders(images)
+        slots, _ = language.catalogue.holders(images)
         if word is not None:
-            slots = slots[slots == language.pack.slots.get(spelling(word))]
+            slots = slots[slots == language.catalogue.slots.get(spelling(word))]
         if len(slots):
             plans.append(_plan(language, slots, lambda each: each.content_hash in names))
     if not plans:
         holder = "No word" if word is None else f'No word spelt "{word}"'
-        codes = ", ".join(language.language for language in languages)
+        codes = ", ".join(language.code for language in languages)
         raise InputError(f"{holder} in {codes} has the image {image:.300}.")
     return plans
 
 
-def plan_pictures(language: Vocabulary, pairs: Iterable[tuple[str, str]]) -> list[Plan]:
-    chosen, slots = set(pairs), language.pack.slots
+def plan_pictures(language: Language, pairs: Iterable[tuple[str, str]]) -> list[Plan]:
+    chosen, slots = set(pairs), language.catalogue.slots
     holders = np.array(sorted({slots[word] for word, _ in chosen if word in slots}), np.int64)
     return [_plan(language, holders, lambda each: (each.word, each.content_hash) in chosen)]
 
 
-def plan_words(language: Vocabulary, words: Iterable[str]) -> list[Plan]:
+def plan_words(language: Language, words: Iterable[str]) -> list[Plan]:
     slots = np.unique(np.array([language.find_exactly(word) for word in words], np.int64))
     return [_plan(language, slots, lambda each: True)]
 
 
-def plan_language(language: Vocabulary) -> list[Plan]:
-    return [Plan(Removal(language.language, len(language.pack.slots), language.pack.images), True)]
+def plan_language(language: Language) -> list[Plan]:
+    return [
+        Plan(Removal(language.code, len(language.catalogue.slots), language.catalogue.images), True)
+    ]
 
 
-def _identify(image: str, languages: Sequence[Vocabulary]) -> list[bytes]:
+def _identify(image: str, languages: Sequence[Language]) -> list[bytes]:
     """The content hashes that a file, a hash or a recorded origin stands for."""
-    from engine.embed.decode import read_image_file
+    from engine.embed.images.decode import read_image_file
 
     # Unlike `Path.is_file`, this does not fail on an address too long to be a path.
     if os.path.isfile(image):  # noqa: PTH113
@@ -106,30 +108,30 @@ def _identify(image: str, languages: Sequence[Vocabulary]) -> list[bytes]:
     return [
         row.tobytes()
         for language in languages
-        for points in language.pack.points(language.pack.candidates())
+        for points in language.catalogue.points(language.catalogue.candidates())
         for row in points.hashes[[origin in origins for origin in points.origins]]
     ]
 
 
-def _plan(language: Vocabulary, slots: Ints, goes: Callable[[Removed], bool]) -> Plan:
+def _plan(language: Language, slots: Ints, goes: Callable[[Removed], bool]) -> Plan:
     images = [
         image
-        for points in language.pack.points(slots)
+        for points in language.catalogue.points(slots)
         for image in map(Removed, points.words, hex_list(points.hashes), points.origins)
     ]
     going = list(filter(goes, images))
     words = {each.word for each in images} - {each.word for each in images if not goes(each)}
-    result = Removal(language.language, len(words), len(going))
-    return Plan(result, len(words) == len(language.pack.slots), sorted(words), going)
+    result = Removal(language.code, len(words), len(going))
+    return Plan(result, len(words) == len(language.catalogue.slots), sorted(words), going)
 
 
 def _carry_out(writer: Writer, request: str, plans: Sequence[Plan]) -> tuple[Removal, ...]:
     """Every step may be repeated."""
     for plan in plans:
         code = plan.result.lang
-        if plan.whole and code in writer.home.language_codes():
+        if plan.whole and code in writer.backend.language_codes():
             writer.items.discard_language(code)
-            if catalogue := writer.home.catalogue(code):
+            if catalogue := writer.backend.catalogue(code):
                 hashes = (each for part in catalogue.segments for each in hash_list(part.hashes))
                 _forget_unused(writer, hashes, but=code)
             with writer.language(code) as changes:
@@ -140,14 +142,14 @@ def _carry_out(writer: Writer, request: str, plans: Sequence[Plan]) -> tuple[Rem
                 changes.delete(pairs)
             writer.items.discard(code, plan.images, plan.words)
             _forget_unused(writer, (image for _, image in pairs))
-    writer.home.records.delete(PLANS, [request])
+    writer.backend.records.delete(PLANS, [request])
     return tuple(plan.result for plan in plans)
 
 
 def _forget_unused(writer: Writer, images: Iterable[bytes], but: str | None = None) -> None:
     """Drop the thumbnails of those images that no word has any more."""
     unused = set(images)
-    for code in writer.home.language_codes():
-        if code != but and (catalogue := writer.home.catalogue(code)):
+    for code in writer.backend.language_codes():
+        if code != but and (catalogue := writer.backend.catalogue(code)):
             unused.difference_update(catalogue.holders(list(unused))[1])
     writer.pictures.discard(unused)

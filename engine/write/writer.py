@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Floats
+from engine.backends.base import Backend
+from engine.backends.language_writer import LanguageWriter
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
 from engine.concreteness.trained import TrainedRater
 from engine.embed import Embedder, load_embedder
-from engine.home import Home
 from engine.progress import Progress
-from engine.write.language import LanguageWriter
 from index_config import documents as names
 from index_config.errors import IndexFormatError, ModelError
 from index_config.manifest import Manifest
@@ -22,14 +22,21 @@ from index_config.shard import WHOLE, Shard
 
 
 class Writer:
-    """Make it under the home's write lock. `manifest` is None until there are vectors to store."""
+    """Make it under the write lock. `manifest` is None until there are vectors to store."""
 
     def __init__(
-        self, home: Home, progress: Progress, embedder: Callable[[str], Embedder] = load_embedder
+        self,
+        backend: Backend,
+        progress: Progress,
+        embedder: Callable[[str], Embedder] = load_embedder,
     ) -> None:
-        self.home, self.progress, self._embedder = home, progress, embedder
-        self.pictures, self.items, self._documents = home.pictures, home.items, home.documents
-        self.manifest = home.manifest() if home.documents.version(names.MANIFEST) else None
+        self.backend, self.progress, self._embedder = backend, progress, embedder
+        self.pictures, self.items, self._documents = (
+            backend.pictures,
+            backend.items,
+            backend.documents,
+        )
+        self.manifest = backend.manifest() if backend.documents.version(names.MANIFEST) else None
 
     def load_model(self, model: str) -> Embedder:
         self.progress("Loading the model", 0, None)
@@ -67,34 +74,34 @@ class Writer:
     def establish(self, manifest: Manifest) -> None:
         """Store the manifest, or agree with the one that another worker has just stored."""
         self._documents.create(names.MANIFEST, manifest.to_bytes())
-        self.manifest = self.home.manifest()
+        self.manifest = self.backend.manifest()
         self.manifest.check_model(manifest.model)
         _check_dimension(manifest.model, manifest.dimension, self.manifest.dimension)
 
     def language(self, code: str, shard: Shard = WHOLE) -> LanguageWriter:
         assert self.manifest
         rater, dimension = self._rater(self.manifest.concreteness, code), self.manifest.dimension
-        return self.home.language_writer(code, dimension, rater, self.progress, shard)
+        return self.backend.language_writer(code, dimension, rater, self.progress, shard)
 
     def adopt(self, rater: TrainedRater) -> None:
         """Make this the index's rater, and rate every word again."""
         assert self.manifest
         # Noted first, so that no word keeps an old rating even if this is interrupted.
-        for code in self.home.language_codes():
-            if catalogue := self.home.catalogue(code):
-                self.home.journal(code).note(catalogue.slots)
+        for code in self.backend.language_codes():
+            if catalogue := self.backend.catalogue(code):
+                self.backend.journal(code).note(catalogue.slots)
         self._documents.write(names.CONCRETENESS_MODEL, rater.to_bytes())
         self.manifest = replace(self.manifest, concreteness=rater.source)
         self._documents.write(names.MANIFEST, self.manifest.to_bytes())
         self.repair_all()
 
     def repair_all(self) -> None:
-        for code in self.home.language_codes():
+        for code in self.backend.language_codes():
             self.repair(code)
 
     def repair(self, code: str) -> None:
         """Finish a language's interrupted write, or rebuild its pack, if either is needed."""
-        if self.home.is_unfinished(code) or self.home.catalogue(code) is None:
+        if self.backend.is_unfinished(code) or self.backend.catalogue(code) is None:
             with self.language(code):
                 pass
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from engine import Index
 from engine.evaluation.results import Evaluation
 from engine.progress import Progress, silent
-from engine.results import Lookup
+from engine.results.lookups import Lookup
 from index_config.errors import UnknownLanguageError
 from index_config.place import ServerPlace, is_url
 from ingest.demo.pack import ALWAYS_SAMPLED, DemoPack

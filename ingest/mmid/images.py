@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from engine.embed.decode import MAX_IMAGE_BYTES
+from engine.embed.images.decode import MAX_IMAGE_BYTES
 from index_config.words import storable
 from ingest.archives import ArchiveError, Member, archive_errors
 from ingest.mmid.pages import Pages, by_rank, json_object, rank_of

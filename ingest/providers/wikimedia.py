@@ -33,7 +33,7 @@ Page = dict[str, Any]
 def wikipedia_endpoint(language: str) -> str:
     base = language.partition("-")[0]
     if base == "x" or (len(base) == 3 and "qaa" <= base <= "qtz"):
-        raise InputError(f"There is no Wikipedia in {language}. Use --provider commons or searxng.")
+        raise InputError(f"There is no Wikipedia in {language}. Use `provider` commons or searxng.")
     wiki = _SUBDOMAINS.get(language) or _SUBDOMAINS.get(base, base)
     return f"https://{wiki}.wikipedia.org/w/api.php"
 

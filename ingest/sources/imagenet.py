@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from engine.embed.decode import MAX_IMAGE_BYTES
-from engine.results import Status
+from engine.embed.images.decode import MAX_IMAGE_BYTES
+from engine.results.items import Status
 from engine.wordnet.synsets import WNID
 from engine.wordnet.wordnet import Wordnet, check_level
 from index_config.errors import InputError

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 
-from engine.search.options import choose
+from engine.options import choose
 from index_config.errors import InputError
 from index_config.place import is_url
 from index_config.words import spelling, storable, word_fault
@@ -47,7 +47,7 @@ class Search(Source):
         self._endpoint, options = endpoint, options or Options()
         if (endpoint or self._service == Service.SEARXNG) and not is_url(endpoint or ""):
             raise InputError(
-                "Give the service's address, such as --endpoint http://localhost:8888."
+                "Give the service's address, such as `endpoint` http://localhost:8888."
             )
         self.options = replace(options, max_images=options.max_images or USUAL_IMAGES)
         if self._service != Service.SEARXNG:

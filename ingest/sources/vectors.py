@@ -43,7 +43,7 @@ class Vectors(Source):
         if stated and asked and resolve_model(asked) != stated:
             raise ModelError(f'{self} holds vectors of model "{stated}", not of "{asked}".')
         if not (asked and asked.strip()) and not stated:
-            raise ModelError(f"Name the model that made {self} with --model. Any label will do.")
+            raise ModelError(f"Name the model that made {self} with `model`. Any label will do.")
         return str(asked or stated)
 
     def survey(self, run: Run, model: str) -> int | None:

@@ -32,8 +32,8 @@ def as_fetch_errors() -> Iterator[None]:
     try:
         yield
     except PrivateAddressError:
-        # Retryable, so that running again with --allow-private takes effect.
-        raise FetchError("private address (see --allow-private)", retryable=True) from None
+        # Retryable, so that running again with `allow_private` takes effect.
+        raise FetchError("private address, which was not allowed", retryable=True) from None
     except TimeoutError:
         raise FetchError("timed out", retryable=True) from None
     except aiohttp.ClientConnectorDNSError:

@@ -78,7 +78,7 @@ def test_the_other_dictionary_formats(real, name, options, pair, skipped):
 
 
 def test_a_latin_1_file_names_the_option_it_needs(real):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         read_dictionary(real.data / "dictionaries/bergsma500/pictureWords.de.txt")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import safe_open
 
 from engine.arrays import Bytes, Floats
-from engine.embed.clip_files import ClipFiles
+from engine.embed.clip.files import ClipFiles
 from engine.embed.hardware import embedding_cores
 from engine.embed.int8 import kernels
 from engine.embed.int8.tiles import COLUMNS, GROUP

@@ -1,0 +1,1 @@
+"""`Index`, with a file for each kind of verb."""

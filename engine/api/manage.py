@@ -1,0 +1,126 @@
+"""The verbs that fill, inspect, copy and empty an index."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from engine.api.core import Core
+from engine.lookup.health import Health
+from engine.options import choose
+from engine.progress import Progress, silent
+from engine.results.index import IndexInfo
+from engine.results.items import Item, Removal, Status
+from engine.write import removal
+from engine.write.checking import Check, check
+from engine.write.copying import Copied, copy
+from engine.write.pending import with_pending
+from engine.write.writer import Writer
+from index_config.errors import InputError
+from index_config.layout import File
+from index_config.words import spelling, storable
+
+Summary = TypeVar("Summary", covariant=True)
+
+
+class Feed(Protocol[Summary]):
+    """Something that can be ingested, such as the sources in the `ingest` package."""
+
+    def feed(self, writer: Writer, language: str, model: str | None) -> Summary: ...
+
+
+class Manage(Core):
+    def ingest(
+        self,
+        source: Feed[Summary],
+        lang: str,
+        *,
+        model: str | None = None,
+        progress: Progress = silent,
+    ) -> Summary:
+        """Add a source's images to a language. `model` defaults to the index's own."""
+        code = self._reader.code(lang)
+        with self._writing(progress) as writer:
+            removal.finish_interrupted(writer)
+            return source.feed(writer, code, model)
+
+    def copy(self, destination: File, *, progress: Progress = silent) -> tuple[Copied, ...]:
+        """Add everything to the index in a folder or at a URL, making it if need be."""
+        languages = self._reader.languages()
+        if not os.fspath(destination).strip():
+            raise InputError("Name the folder or the URL to copy to.")
+        with Core(destination) as other:
+            if os.path.realpath(other.place) == os.path.realpath(self.place):
+                raise InputError(f"{self.place} cannot be copied to itself.")
+            with other._writing(progress) as writer:
+                removal.finish_interrupted(writer)
+                return copy(self._backend, languages, writer)
+
+    def check(self, *, progress: Progress = silent) -> Check:
+        """Verify Qdrant, packs and side data against each other, and repair what is derived."""
+        self._manifest()
+        with self._writing(progress) as writer:
+            return check(writer)
+
+    def info(self) -> IndexInfo:
+        manifest, languages = self._manifest(), self._reader.languages()
+        health = Health(languages)
+        return IndexInfo(
+            path=self.place,
+            format_version=manifest.format_version,
+            model=manifest.model,
+            dimension=manifest.dimension,
+            concreteness_source=manifest.concreteness,
+            languages={each.code: health.language(each.catalogue) for each in languages},
+            unfinished=tuple(filter(self._backend.is_unfinished, self._backend.language_codes())),
+        )
+
+    def items(
+        self, lang: str, status: str | None = None, word: str | None = None
+    ) -> Iterator[Item]:
+        """What became of each item that was ingested into a language, in the order first seen."""
+        self._manifest()
+        code, wanted = self._reader.code(lang), status and choose(Status, status)
+        items = self._items.each(code, word and storable(spelling(word)))
+        for item in with_pending(items, self._backend.catalogue(code)):
+            if not wanted or item.status == wanted:
+                yield item
+
+    def remove_image(
+        self, image: File, lang: str | None = None, word: str | None = None
+    ) -> tuple[Removal, ...]:
+        """Remove an image, given by file, origin or content hash, from one word or from all."""
+        reader, name = self._reader, os.fspath(image)
+
+        def plan() -> list[removal.Plan]:
+            languages = [reader.language(lang)] if lang else reader.languages()
+            return removal.plan_image(languages, name, word)
+
+        return self._remove(("image", name, lang, word), plan)
+
+    def remove_pictures(self, lang: str, pairs: Iterable[tuple[str, str]]) -> Removal:
+        """Remove (word, content hash) pairs. Any that are not indexed are passed over."""
+        chosen = sorted(pairs)
+        return self._remove(
+            ("pictures", lang, chosen),
+            lambda: removal.plan_pictures(self._reader.language(lang), chosen),
+        )[0]
+
+    def remove_words(self, words: Iterable[str], lang: str) -> Removal:
+        """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
+        chosen = [words] if isinstance(words, str) else list(words)
+        return self._remove(
+            ("words", lang, chosen),
+            lambda: removal.plan_words(self._reader.language(lang), chosen),
+        )[0]
+
+    def remove_language(self, lang: str) -> Removal:
+        return self._remove(
+            ("language", lang), lambda: removal.plan_language(self._reader.language(lang))
+        )[0]
+
+    def _remove(
+        self, request: Sequence[object], plan: Callable[[], Sequence[removal.Plan]]
+    ) -> tuple[Removal, ...]:
+        self._manifest()
+        with self._writing() as writer:
+            return removal.remove(writer, request, plan)

@@ -1,0 +1,1 @@
+"""An index in a folder, through Qdrant Edge."""

@@ -1,0 +1,1 @@
+"""OpenCLIP models: their files, towers and tokenizers."""

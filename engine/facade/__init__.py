@@ -1,1 +1,0 @@
-"""The verbs of `Index`, a file for each kind of work."""

@@ -1,0 +1,1 @@
+"""Translations, their evidence, senses and browsing, as results."""

@@ -1,0 +1,104 @@
+"""What a method is, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from engine.options import Search
+from engine.pack.language import Language, SourceWord
+from engine.progress import Progress, silent
+from engine.reader import Reader
+from engine.search.query import Scoring
+from engine.search.searcher import Searcher
+from engine.search.shortlist import Shortlist
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two languages, and how the target's words are searched.
+
+    Unless `pictured_only`, a method may offer words that have no images.
+    """
+
+    reader: Reader
+    source: Language
+    searcher: Searcher
+    search: Search = Search.SCAN
+    progress: Progress = silent
+    pictured_only: bool = False
+
+    @property
+    def target(self) -> Language:
+        return self.searcher.target
+
+    @property
+    def codes(self) -> tuple[str, str]:
+        return self.source.code, self.target.code
+
+    @property
+    def is_whole(self) -> bool:
+        """False for an evaluation's subsets of the languages, whose statistics are not kept."""
+        return self.reader.is_whole(self.source) and self.reader.is_whole(self.target)
+
+    def kept(self, name: str, make: Callable[[], Value], *basis: object) -> Value:
+        """Made once, and again only when a language or the rest of its `basis` has changed."""
+        if not self.is_whole:
+            return make()
+        stamps = self.source.catalogue.stamp, self.target.catalogue.stamp
+        return self.reader.derived.get((name, *self.codes), make, (*stamps, *basis))
+
+
+class Ranker(ABC):
+    """A method, made ready for a pair of languages."""
+
+    @abstractmethod
+    def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
+        """One for each word, good for its best `k` at least."""
+
+    def knows(self, word: str) -> bool:
+        """Whether it can translate this word without images."""
+        return False
+
+
+class Method(ABC):
+    """A way to score translations. `engine.methods.registry` lists those that have a name."""
+
+    name: str
+    needs_packs = True
+    """False if it can also search images that stay on a server."""
+    gives_cosines = False
+
+    @abstractmethod
+    def ranker(self, pair: Pair) -> Ranker: ...
+
+    def is_ready(self, reader: Reader, source: str, target: str) -> bool:
+        return True
+
+    def trained_words(self, reader: Reader, source: str, target: str) -> Collection[str]:
+        """The source words that it has learnt from, which an evaluation must leave out."""
+        return ()
+
+
+class ImageMethod(Method):
+    """One that turns a word's images into a `Query`, which every search can then speed up."""
+
+    needs_packs = False
+
+    @abstractmethod
+    def scoring(self, pair: Pair) -> Scoring: ...
+
+    def ranker(self, pair: Pair) -> Ranker:
+        return _ImageRanker(pair, self.scoring(pair))
+
+
+@dataclass(frozen=True)
+class _ImageRanker(Ranker):
+    pair: Pair
+    scoring: Scoring
+
+    def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
+        queries = (self.scoring(each.images) for each in asked)
+        return self.pair.searcher.shortlists(queries, self.pair.search, k)

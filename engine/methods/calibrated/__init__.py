@@ -1,0 +1,1 @@
+"""The calibrated method: its query, the fit of its statistics, and their cache."""

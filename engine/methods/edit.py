@@ -1,0 +1,54 @@
+"""Spelling alone (Bergsma and Van Durme 2011).
+
+edit(f, e) = 1 - Levenshtein(f, e) / max(len(f), len(e))
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, standardised
+from engine.methods.base import Method, Pair, Ranker
+from engine.methods.fusion import Blend, Mix
+from engine.methods.signals import Scores
+from engine.pack.language import Language, SourceWord
+from index_config.words import folded
+
+SPELLING_SAMPLE_WORDS = 2000
+_SPELLING_ALONE = Mix(lambda rows: rows[:, 0], temperature=0.05)
+
+
+class Edit(Method):
+    name = "edit"
+
+    def ranker(self, pair: Pair) -> Ranker:
+        signal = pair.kept(self.name, lambda: SpellingSignal(pair.target, raw=True))
+        words = pair.target.catalogue.words
+        return Blend(words, [signal], lambda asked, present: _SPELLING_ALONE).among(pair)
+
+
+class SpellingSignal:
+    """One less the edit distance over the longer word's length. If `raw`, it is left as that."""
+
+    def __init__(self, target: Language, raw: bool = False) -> None:
+        self._words = np.array([folded(word) for word in target.catalogue.words], object)
+        self._sample = (
+            None if raw else self._words[target.catalogue.shuffled[:SPELLING_SAMPLE_WORDS]]
+        )
+
+    def __call__(
+        self, asked: Iterable[SourceWord], candidates: Ints, exhaustive: bool
+    ) -> Iterator[Scores | None]:
+        words = self._words[candidates].tolist()
+        for each in asked:
+            scores = _similarities(each.word, words)
+            if self._sample is not None:
+                scores = standardised(scores, _similarities(each.word, self._sample.tolist()))
+            yield Scores.known(scores)
+
+
+def _similarities(word: str, others: Sequence[str]) -> Floats:
+    from rapidfuzz import distance, process
+
+    table = process.cdist([folded(word)], others, scorer=distance.Levenshtein.normalized_similarity)
+    return np.asarray(table[0], np.float32)

@@ -1,0 +1,27 @@
+"""What an index holds as a whole."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LanguageInfo:
+    """`images` counts (word, image) pairs. `WordHealth` explains the last two."""
+
+    words: int
+    images: int
+    words_with_few_images: int
+    near_duplicates: int
+    shared_images: int
+
+
+@dataclass(frozen=True)
+class IndexInfo:
+    """`unfinished` names the languages with a write that is running or was interrupted."""
+
+    path: str
+    format_version: int
+    model: str
+    dimension: int
+    concreteness_source: str
+    languages: dict[str, LanguageInfo]
+    unfinished: tuple[str, ...]

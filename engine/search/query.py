@@ -1,0 +1,90 @@
+"""A word's images as a query on a pack: the form in which every search takes an image method."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine.arrays import Floats, Ints, offsets_of
+from engine.kernels.avgmax import Panel, byte_panel, float_panel
+from engine.pack.catalogue import Catalogue
+from engine.pack.pack import Pack
+from engine.pack.projection import Tier
+
+# A softmax over candidates uses this share of the spread of their scores as its temperature.
+TEMPERATURE_SHARE = 0.6
+
+
+class Query:
+    """AvgMax: the mean, over the probes, of each one's greatest product with a word's images.
+
+    The probes are the images themselves unless a method transforms them.
+    """
+
+    greatest = False
+    hits_per_image = 88
+
+    def __init__(self, pack: Catalogue, images: Floats, probes: Floats | None = None) -> None:
+        self.catalogue, self.images = pack, images
+        self.probes = images if probes is None else probes
+        self.centre: Floats = self.probes.mean(axis=0)
+
+    @property
+    def compressed(self) -> Pack:
+        """Estimates need a pack, where exact scores do not."""
+        assert isinstance(self.catalogue, Pack)
+        return self.catalogue
+
+    @property
+    def bounds(self) -> Ints:
+        """Which probes the kernel averages together."""
+        return offsets_of([len(self.probes)])
+
+    @cached_property
+    def projected(self) -> dict[Tier, Floats]:
+        return {tier: self.compressed.basis.projection.queries(self.probes, tier) for tier in Tier}
+
+    @cached_property
+    def panel(self) -> Panel:
+        return float_panel(self.probes, self.bounds)
+
+    @cached_property
+    def rough_likeness(self) -> Floats:
+        """As `likeness`, for every slot, from the compressed centroids and less a constant."""
+        return self.catalogue.rough_products(self.centre)
+
+    @property
+    def temperature(self) -> float:
+        return TEMPERATURE_SHARE * float(self.rough_likeness[self.catalogue.live].std())
+
+    def likeness(self, slots: Ints) -> Floats:
+        """The mean product over all pairs of a probe and one of the word's images."""
+        return self.catalogue.mean_products(self.centre[None], slots)[:, 0]
+
+    def other_terms(self, likeness: Floats, slots: Ints) -> Floats:
+        """What a method adds to the probes' AvgMax."""
+        return np.zeros(len(slots), np.float32)
+
+    def exact(self, slots: Ints) -> Floats:
+        scores: Floats = self.catalogue.exact(self.panel, slots).max(axis=1)
+        return scores
+
+    @classmethod
+    def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
+        """Each query's scores up to a constant, from one pass over the compressed rows."""
+        projected = np.concatenate([query.projected[tier] for query in queries])
+        bounds = offsets_of([len(query.probes) for query in queries])
+        return list(
+            queries[0].compressed.estimate(byte_panel(projected, bounds), slots, tier).T.copy()
+        )
+
+    def fine_estimates(self, slots: Ints) -> Floats:
+        return self.estimates([self], slots, Tier.FINE)[0]
+
+    def guesses(self, filled: Floats) -> Floats:
+        """As `estimates`, but quicker and looser: for every slot, given its hits and fill."""
+        return filled
+
+
+Scoring = Callable[[Floats], Query]

@@ -1,0 +1,100 @@
+"""The status of every item that an ingest was given, and the searches that it has made."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+from engine.results.items import Item, Status
+from engine.store.sqlite import Database
+
+ROWS_PER_READ = 10_000
+_COLUMNS = [field.name for field in fields(Item)]
+
+
+class Removed(NamedTuple):
+    word: str
+    content_hash: str
+    origin: str
+
+
+class Items(Database):
+    schema = f"""
+        CREATE TABLE IF NOT EXISTS items (lang, {", ".join(_COLUMNS)}, UNIQUE (origin, lang, word));
+        CREATE TABLE IF NOT EXISTS searches
+            (lang, word, service, reply, UNIQUE (lang, word, service));
+    """
+
+    def record(self, language: str, items: Sequence[Item]) -> None:
+        """A `stored` item stays so, whatever a later run finds."""
+        updates = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
+        self._insert(
+            f"INSERT INTO items VALUES (?{', ?' * len(_COLUMNS)}) ON CONFLICT (origin, lang, word) "
+            f"DO UPDATE SET {updates} "
+            f"WHERE status != '{Status.STORED}' OR excluded.status = status",
+            [(language, *vars(item).values()) for item in items],
+        )
+
+    def find(self, language: str, word: str, origin: str) -> Item | None:
+        query = (
+            f"SELECT {', '.join(_COLUMNS)} FROM items WHERE origin = ? AND lang = ? AND word = ?"
+        )
+        return next(map(_item, self._select(query, origin, language, word)), None)
+
+    def hash_of(self, origin: str) -> bytes | None:
+        """The image that this origin gave, for any word or language."""
+        query = "SELECT content_hash FROM items WHERE origin = ? AND content_hash != '' LIMIT 1"
+        return next((bytes.fromhex(row[0]) for row in self._select(query, origin)), None)
+
+    def each(self, language: str, word: str | None = None) -> Iterator[Item]:
+        query = (
+            f"SELECT rowid, {', '.join(_COLUMNS)} FROM items WHERE rowid > ? AND lang = ? AND "
+            "word = coalesce(?, word) ORDER BY rowid LIMIT ?"
+        )
+        last = 0
+        while rows := self._select(query, last, language, word, ROWS_PER_READ):
+            last = rows[-1][0]
+            yield from (_item(row[1:]) for row in rows)
+
+    def everything(self, language: str) -> Iterator[Item]:
+        """What a copy of the index should have."""
+        return self.each(language)
+
+    def discard(self, language: str, images: Collection[Removed], words: Iterable[str]) -> None:
+        """Forget these images, and all about `words`."""
+        pairs, gone = {(each.word, each.content_hash) for each in images}, set(words)
+        if not self.exists():
+            return
+        # One pass with a function: an index on words would slow every ingest for a rare removal.
+        with self._transaction() as connection:
+            connection.create_function("goes", 2, lambda *pair: pair[0] in gone or pair in pairs)
+            connection.execute(
+                "DELETE FROM items WHERE lang = ? AND goes(word, content_hash)", [language]
+            )
+            connection.execute("DELETE FROM searches WHERE lang = ? AND goes(word, '')", [language])
+
+    def discard_language(self, language: str) -> None:
+        for table in ("items", "searches"):
+            self._delete(f"DELETE FROM {table} WHERE lang = ?", [[language]])
+
+    def searches(self, language: str) -> list[tuple[str, str, str]]:
+        """Each search's word, service and reply."""
+        return self._select("SELECT word, service, reply FROM searches WHERE lang = ?", language)
+
+    def search_reply(self, language: str, word: str, service: str) -> str | None:
+        query = "SELECT reply FROM searches WHERE lang = ? AND word = ? AND service = ?"
+        return next((str(row[0]) for row in self._select(query, language, word, service)), None)
+
+    def record_search(self, language: str, word: str, service: str, reply: str) -> None:
+        """This also clears the item that stood for an earlier failure of the search."""
+        self._insert(
+            "REPLACE INTO searches VALUES (?, ?, ?, ?)", [(language, word, service, reply)]
+        )
+        self._delete(
+            "DELETE FROM items WHERE origin = ? AND lang = ? AND word = ?",
+            [(service, language, word)],
+        )
+
+
+def _item(row: Sequence[Any]) -> Item:
+    item = Item(*row)
+    return replace(item, retryable=bool(item.retryable))

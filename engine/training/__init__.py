@@ -1,0 +1,1 @@
+"""Everything that learns from a dictionary or from ratings."""

@@ -1,0 +1,111 @@
+"""A dictionary's words as training examples: their splits, their signals, and accuracy on them."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Doubles, Floats, Ints, least
+from engine.evaluation.metrics import CUTOFFS, rank_and_metrics
+from engine.evaluation.protocol import Ties
+from engine.evaluation.task import Question
+from engine.methods.signals import Signal
+from engine.pack.language import Language
+from engine.progress import Progress
+from engine.results.training import HeldOut, TopAccuracy
+from engine.search.rescore import TIE
+from index_config.errors import InputError
+from index_config.words import word_hash
+
+# The paper's splits. Its 2,000 test words shrink to a fifth of a small dictionary, which is then
+# tested in several folds.
+TEST_WORDS, MOST_FOLDS, RERANKER_SHARE, TEXT_SHARE = 2000, 5, 0.35, 0.2
+MOST_RERANKER_WORDS, MOST_DEVELOPMENT_WORDS, FEWEST_WORDS = 3000, 1000, 20
+EXACT_CANDIDATES, RIVALS_PER_SIGNAL = 64, 20
+CONCRETE_PERCENTS = (10, 50, 100)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Numbers of examples. Those in none of these are free to train a text scorer."""
+
+    test: Ints
+    training: Ints
+    development: Ints
+
+    @property
+    def used(self) -> Ints:
+        return np.concatenate([self.test, self.training, self.development])
+
+
+class Examples:
+    """Words that have images, and a gold translation among `candidates`."""
+
+    def __init__(
+        self, source: Language, questions: Iterable[Question], candidates: Ints, needs: str
+    ) -> None:
+        self._source, self.candidates = source, candidates
+        usable = (each for each in questions if np.isin(each.gold, candidates).any())
+        self._questions = sorted(usable, key=lambda each: word_hash(each.word))
+        self.words = [each.word for each in self._questions]
+        if len(self.words) < FEWEST_WORDS:
+            raise InputError(
+                f"Training needs at least {FEWEST_WORDS} dictionary words that have {needs}, as "
+                f"do their translations, and there are {len(self.words)}."
+            )
+        self.gold = [
+            np.searchsorted(candidates, np.intersect1d(each.gold, candidates))
+            for each in self._questions
+        ]
+        self.concreteness = [source.concreteness(each.slots) for each in self._questions]
+        self.splits = list(self._splits())
+
+    def scores(self, signal: Signal, progress: Progress) -> dict[int, Floats]:
+        """By example, for those that a split uses. The leading candidates' scores are exact."""
+        numbers = np.unique(np.concatenate([split.used for split in self.splits])).tolist()
+        asked = (self._source.asked(self._questions[at].slots) for at in numbers)
+        rows = {}
+        for at, found in zip(numbers, signal(asked, self.candidates, False), strict=True):
+            row = np.zeros(len(self.candidates), np.float32)
+            if found:
+                row = np.nan_to_num(found.estimates)
+                leaders = least(-row, EXACT_CANDIDATES)
+                row[leaders] = np.nan_to_num(found.exact(leaders))
+            rows[at] = row
+            progress("Scoring", len(rows), len(numbers))
+        return rows
+
+    def contenders(self, at: int, signals: Floats) -> Ints:
+        """The gold candidates, and then those that some signal ranks highly."""
+        columns = [*signals.T, signals.sum(axis=1)]
+        rivals = np.concatenate([least(-column, RIVALS_PER_SIGNAL) for column in columns])
+        return np.concatenate([self.gold[at], np.setdiff1d(rivals, self.gold[at])])
+
+    def judge(self, at: int, scores: Floats) -> Doubles:
+        """Reciprocal rank, top-1 and top-10."""
+        gaps = scores - scores[self.gold[at]].max()
+        tied = np.abs(gaps) <= TIE
+        counts = int((gaps > TIE).sum()), int(tied.sum()), int(tied[self.gold[at]].sum())
+        reciprocal, *within = rank_and_metrics(*counts, Ties.EXPECTED)[1]
+        return np.array([reciprocal, within[CUTOFFS.index(1)], within[CUTOFFS.index(10)]])
+
+    def held_out(self, model: str, judged: Sequence[Doubles]) -> HeldOut:
+        """`judged` covers the test words of each split in turn."""
+        tested = np.concatenate([split.test for split in self.splits])
+        order = np.argsort([-self.concreteness[at] for at in tested], kind="stable")
+        shares = {}
+        for percent in CONCRETE_PERCENTS:
+            chosen = np.array(judged)[order[: math.ceil(len(order) * percent / 100)]]
+            shares[f"{percent}%"] = TopAccuracy(len(chosen), *chosen.mean(axis=0)[1:].tolist())
+        return HeldOut(**vars(shares["100%"]), model=model, most_concrete=shares)
+
+    def _splits(self) -> Iterator[Split]:
+        count = len(self.words)
+        tests = np.array_split(np.arange(min(count, TEST_WORDS)), MOST_FOLDS)
+        if count > TEST_WORDS:
+            tests = np.array_split(np.arange(TEST_WORDS), -(-TEST_WORDS * MOST_FOLDS // count))
+        training = min(MOST_RERANKER_WORDS, round(RERANKER_SHARE * count))
+        for test in tests:
+            rest = np.roll(np.arange(count), -test[0])[len(test) : -round(TEXT_SHARE * count)]
+            yield Split(test, rest[:training], rest[training:][:MOST_DEVELOPMENT_WORDS])
