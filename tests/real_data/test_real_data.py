@@ -3,15 +3,11 @@
 The expected AvgMax figures come from an independent NumPy implementation.
 """
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
 from benchmarks.accuracy import judged_entries
-from benchmarks.real_data import RealData
 from benchmarks.reranking import train_french
 from engine.arrays import spread
 from engine.evaluation.pos import read_tags
@@ -20,26 +16,6 @@ from engine.files.ratings import read_ratings
 from engine.files.word_vectors import read_word_vectors
 from index_config.errors import InputError
 from index_config.words import folded
-from ingest import Table
-
-
-@pytest.fixture(scope="module")
-def real(tmp_path_factory):
-    work = os.environ.get("PICTOLEX_WORK") or tmp_path_factory.mktemp("real")
-    return RealData(Path(os.environ["PICTOLEX_DATA"]).absolute(), Path(work))
-
-
-@pytest.fixture(scope="module")
-def keywords(real):
-    """All of English and, since embedding takes most of the time, just the dictionary's French."""
-    listed = {folded(word) for word, _ in read_dictionary(real.dictionary("fr")).pairs}
-    folder = real.unpacked("keywords")
-    header, *rows = (folder / "fr.tsv").read_text("utf-8").splitlines()
-    rows = [row for row in rows if folded(row.split("\t")[0]) in listed]
-    (folder / "listed.tsv").write_text("\n".join([header, *rows]), "utf-8")
-    with real.keywords() as index:
-        index.ingest(Table(folder / "listed.tsv"), "fr")
-        yield index
 
 
 def figures(result):
