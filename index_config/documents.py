@@ -33,6 +33,9 @@ class Documents(Protocol):
     def create(self, name: str, data: bytes) -> bytes:
         """Write it unless it exists, and return what is then stored."""
 
+    def delete(self, name: str) -> None:
+        """It need not exist."""
+
     def version(self, name: str) -> str | None:
         """Something that changes whenever it does, and is quick to get."""
 
@@ -59,6 +62,9 @@ class FolderDocuments:
             return stored
         self.write(name, data)
         return data
+
+    def delete(self, name: str) -> None:
+        (self._root / name).unlink(missing_ok=True)
 
     def version(self, name: str) -> str | None:
         try:

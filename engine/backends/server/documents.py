@@ -33,6 +33,11 @@ class ServerDocuments:
             self._store(name, data, replace=False)
         return self.read(name) or data
 
+    def delete(self, name: str) -> None:
+        parts = (self.version(name) or "").split()
+        self._records.delete(HEADS, [name])
+        self._records.delete(PARTS, parts)
+
     def version(self, name: str) -> str | None:
         head = self._records.get(HEADS, [name]).get(name)
         return None if head is None else head.decode()
