@@ -1,6 +1,7 @@
 """Language codes."""
 
 from collections.abc import Collection
+from functools import cache
 
 from index_config.errors import UnknownLanguageError
 
@@ -24,3 +25,23 @@ def language_code(text: str, known: Collection[str] = ()) -> str:
             f'"{text}" is not a language. Give a BCP 47 code such as id, a name such as '
             "Indonesian, or a private code from qaa to qtz."
         ) from None
+
+
+@cache
+def language_name(code: str) -> str:
+    """The language's name in English, or the code itself where it has none.
+
+    The first call loads the name tables, which takes a moment: call it only to show a name.
+    """
+    import langcodes
+
+    name = langcodes.Language.get(code).display_name()
+    return code if name.startswith("Unknown") else name
+
+
+def named(code: str) -> str:
+    """A language as messages give it: `Indonesian (id)`, or the bare code if it has no name."""
+    name = language_name(code)
+    if name.endswith(")"):
+        return f"{name[:-1]}, {code})"
+    return code if name == code else f"{name} ({code})"
