@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from engine.backends.open import open_backend
-from engine.embed import Embedder, load_embedder
+from engine.embed import Embedder, TextEncoder, load_embedder, load_text_encoder
 from engine.progress import Progress, silent
 from engine.reader import Reader
 from engine.write.removal import finish_interrupted
@@ -28,6 +28,7 @@ class Core:
         self._pictures, self._items = backend.pictures, backend.items
         self._reader = Reader(backend)
         self._embedders: dict[str, Embedder] = {}
+        self._text_encoders: dict[str, TextEncoder | None] = {}
         self._loading = threading.Lock()
 
     def language_code(self, name: str) -> str:
@@ -38,6 +39,7 @@ class Core:
         """Let go of collections, packs and the model. The next call opens what it needs again."""
         self._reader.close()
         self._embedders.clear()
+        self._text_encoders.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -53,6 +55,14 @@ class Core:
             if model not in self._embedders:
                 self._embedders[model] = load_embedder(model, self._documents)
             return self._embedders[model]
+
+    def _text_encoder(self) -> TextEncoder | None:
+        """The text tower of the index's model, kept until `close`. None if it has none."""
+        model = self._manifest().model
+        with self._loading:
+            if model not in self._text_encoders:
+                self._text_encoders[model] = load_text_encoder(model)
+            return self._text_encoders[model]
 
     @contextmanager
     def _writing(self, progress: Progress = silent) -> Iterator[Writer]:

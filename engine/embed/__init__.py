@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from engine.arrays import Bytes, Floats
+from engine.progress import Progress, silent
 from index_config.documents import Documents
 from index_config.errors import ModelError
 from index_config.models import (
@@ -19,7 +20,7 @@ from index_config.models import (
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["Embedder", "load_embedder"]
+__all__ = ["Embedder", "TextEncoder", "load_embedder", "load_text_encoder"]
 
 
 class Embedder(Protocol):
@@ -44,6 +45,25 @@ class Embedder(Protocol):
 
         The tower is loaded for this call and dropped after it.
         """
+
+
+class TextEncoder(Protocol):
+    """A loaded text tower."""
+
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
+        """One unit row for each text, to be compared with the same model's rows for images."""
+
+
+def load_text_encoder(model: str) -> TextEncoder | None:
+    """Load a model's text tower alone, by its resolved name. None if it has no usable one."""
+    if not is_open_clip(model):
+        return None
+    from engine.embed.clip.files import ClipFiles
+    from engine.embed.clip.text import load_clip_text
+    from engine.embed.network_embedder import loading
+
+    with loading(model):
+        return load_clip_text(ClipFiles(model))
 
 
 def load_embedder(model: str, documents: Documents | None = None) -> Embedder:

@@ -8,7 +8,8 @@ from index_config.errors import ModelError
 from index_config.models import DEFAULT_MODEL
 
 MOST_CORES = 32
-_PRECISIONS = ("float32", "bfloat16", "float16", "int8")
+_FLOAT_TYPES = ("float32", "bfloat16", "float16")
+_PRECISIONS = (*_FLOAT_TYPES, "int8")
 # int8 can ruin a model, so it is automatic only where its error has been measured.
 _FAITHFUL_IN_INT8 = frozenset({DEFAULT_MODEL})
 
@@ -23,10 +24,17 @@ def choose_precision(device: str, model: str) -> str:
                 'PICTOLEX_PRECISION is "int8", which needs an x86 CPU with AVX2 as the device.'
             )
         return name
+    if device == "cpu" and model in _FAITHFUL_IN_INT8 and CPU_HAS_INT8:
+        return "int8"
+    return native_precision(device)
+
+
+def native_precision(device: str) -> str:
+    """As `choose_precision`, among the floating-point types alone."""
+    if (name := setting("PICTOLEX_PRECISION")) in _FLOAT_TYPES:
+        return name
     if device != "cpu":
         return "float16"
-    if model in _FAITHFUL_IN_INT8 and CPU_HAS_INT8:
-        return "int8"
     import torch
 
     # oneDNN's own test also passes where bfloat16 is emulated, and slower than float32.

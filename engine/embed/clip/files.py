@@ -10,7 +10,6 @@ import numpy as np
 from engine.arrays import Floats
 from engine.embed.images.framing import Framing, resampling, square_side
 from engine.embed.model_files import ModelFiles
-from engine.embed.network_embedder import checked, loading
 from index_config.models import DEFAULT_MODEL
 
 # The default model's vectors for the texts that every new index asks for, as `run_text_tower` gave
@@ -48,20 +47,7 @@ class ClipFiles(ModelFiles):
         return self.run_text_tower(texts)
 
     def run_text_tower(self, texts: Sequence[str]) -> Floats | None:
-        import torch
+        from engine.embed.clip.text import load_clip_text
 
-        from engine.embed.clip.tokenizer import tokenize
-        from engine.embed.clip.towers import load_text_tower
-        from engine.embed.torch_embedder import pooled
-
-        if not (text_config := self.settings.get("text_cfg")):
-            return None
-        with loading(self.model):
-            tokens = tokenize(texts, text_config, self)
-            tower = None if tokens is None else load_text_tower(self.settings, self.weights())
-        if tower is None:
-            return None
-        if not texts:
-            return np.empty((0, self.settings["embed_dim"]), np.float32)
-        with torch.inference_mode():
-            return checked(pooled(tower(tokens)).numpy(), self.model, "its text tower")
+        encoder = load_clip_text(self)
+        return encoder.embed(texts) if encoder else None

@@ -1,7 +1,7 @@
 """The tokenizer that goes with a text tower, without the weight of `transformers`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from open_clip.tokenizer import DEFAULT_CONTEXT_LENGTH, SimpleTokenizer, get_clean_fn
@@ -10,16 +10,20 @@ from tokenizers import Padding, Tokenizer, Truncation
 from engine.embed.clip.towers import Config
 from engine.embed.model_files import ModelFiles
 
+Tokenize = Callable[[Sequence[str]], torch.Tensor]
+"""Texts to padded token ids."""
 
-def tokenize(texts: Sequence[str], text_config: Config, files: ModelFiles) -> torch.Tensor | None:
-    """Padded token ids, or None if the tower needs a kind of tokenizer that is not supported."""
+
+def load_tokenizer(text_config: Config, files: ModelFiles) -> Tokenize | None:
+    """None if the tower needs a kind of tokenizer that is not supported."""
     if any(text_config.get(key) for key in ("hf_model_name", "tokenizer_mode", "tokenizer_type")):
         return None
     length = text_config.get("context_length", DEFAULT_CONTEXT_LENGTH)
     options = text_config.get("tokenizer_kwargs") or {}
     repository = text_config.get("hf_tokenizer_name")
     if not repository:
-        return torch.as_tensor(SimpleTokenizer(context_length=length, **options)(list(texts)))
+        simple = SimpleTokenizer(context_length=length, **options)
+        return lambda texts: torch.as_tensor(simple(list(texts)))
     if options.keys() - {"clean"}:
         return None
 
@@ -34,7 +38,7 @@ def tokenize(texts: Sequence[str], text_config: Config, files: ModelFiles) -> to
     [pad_id] = tokenizer.encode(pad_token, add_special_tokens=False, padding=None).ids
     padding, truncation = Padding(pad_id=pad_id, length=length), Truncation(length)
     clean = get_clean_fn(options.get("clean", "whitespace"))
-    return torch.tensor(
+    return lambda texts: torch.tensor(
         [
             tokenizer.encode(clean(text), padding=padding, truncation=truncation).ids
             for text in texts
