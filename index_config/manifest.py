@@ -8,7 +8,7 @@ from index_config.errors import IndexFormatError, MissingIndexError, ModelError
 from index_config.models import sift_codewords
 from index_config.schema import content_hash
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from engine.embed import Embedder, load_embedder
 from engine.progress import Progress
 from index_config import documents as names
 from index_config.errors import IndexFormatError, ModelError
-from index_config.manifest import Manifest
+from index_config.manifest import FORMAT_VERSION, Manifest
 from index_config.models import is_open_clip
 from index_config.shard import WHOLE, Shard
 
@@ -37,6 +37,8 @@ class Writer:
             backend.documents,
         )
         self.manifest = backend.manifest() if backend.documents.version(names.MANIFEST) else None
+        if self.manifest and self.manifest.format_version < FORMAT_VERSION:
+            self._record(replace(self.manifest, format_version=FORMAT_VERSION))
 
     def load_model(self, model: str) -> Embedder:
         self.progress("Loading the model", 0, None)
@@ -73,7 +75,8 @@ class Writer:
 
     def establish(self, manifest: Manifest) -> None:
         """Store the manifest, or agree with the one that another worker has just stored."""
-        self._documents.create(names.MANIFEST, manifest.to_bytes())
+        current = replace(manifest, format_version=FORMAT_VERSION)
+        self._documents.create(names.MANIFEST, current.to_bytes())
         self.manifest = self.backend.manifest()
         self.manifest.check_model(manifest.model)
         _check_dimension(manifest.model, manifest.dimension, self.manifest.dimension)
@@ -91,8 +94,7 @@ class Writer:
             if catalogue := self.backend.catalogue(code):
                 self.backend.journal(code).note(catalogue.slots)
         self._documents.write(names.CONCRETENESS_MODEL, rater.to_bytes())
-        self.manifest = replace(self.manifest, concreteness=rater.source)
-        self._documents.write(names.MANIFEST, self.manifest.to_bytes())
+        self._record(replace(self.manifest, concreteness=rater.source))
         self.repair_all()
 
     def repair_all(self) -> None:
@@ -104,6 +106,10 @@ class Writer:
         if self.backend.is_unfinished(code) or self.backend.catalogue(code) is None:
             with self.language(code):
                 pass
+
+    def _record(self, manifest: Manifest) -> None:
+        self._documents.write(names.MANIFEST, manifest.to_bytes())
+        self.manifest = manifest
 
     def _rater(self, source: str, code: str) -> Rater:
         if source == TrainedRater.source:
