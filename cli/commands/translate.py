@@ -22,7 +22,7 @@ def translate(
     source: options.From,
     target: options.To = "en",
     k: options.Count = 10,
-    method: options.MethodChoice = "calibrated",
+    method: options.MethodChoice = None,
     search: options.SearchChoice = Search.AUTO,
     min_concreteness: options.MinConcreteness = None,
     explain: Annotated[

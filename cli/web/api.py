@@ -17,7 +17,7 @@ from engine.files.write_rows import ILLUSTRATED_FORMATS, Format, ending_of
 from engine.lookup.health import FEW_IMAGES
 from engine.progress import Progress
 from engine.results.items import Removal
-from engine.results.lookups import Lookup, ReverseLookup
+from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
 from engine.results.reviews import Review, ReviewProgress, Standing
 from engine.results.words import Entry, Picture, WordPage
 from index_config.errors import InputError, UnknownWordError
@@ -70,6 +70,11 @@ class Api:
     def methods(self, ask: m.OfPair) -> list[str]:
         """The methods that are ready for a pair of languages."""
         return self.index.methods(ask.source, ask.target)
+
+    @endpoint("GET", "method-choices")
+    def method_choices(self, ask: m.OfPair) -> list[MethodChoice]:
+        """Those methods with their labels, and which of them is the pair's default."""
+        return self.index.method_choices(ask.source, ask.target)
 
     @endpoint("GET", "translate", Lane.SEARCH)
     def translate(self, ask: m.Translate) -> Lookup | m.ExplainedLookup:

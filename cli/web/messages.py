@@ -49,7 +49,9 @@ class OfPairWord(OfPair):
 
 class Translate(OfPairWord):
     k: Count = 10
-    method: str = Field("calibrated", max_length=64, description="One that `methods` lists.")
+    method: str | None = Field(
+        None, max_length=64, description="One that `methods` lists. Default: the pair's own."
+    )
     search: Search = Search.AUTO
     min_concreteness: Least | None = None
     explain: bool = Field(False, description="Add `senses` and `evidence`.")

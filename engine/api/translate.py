@@ -7,10 +7,10 @@ from engine.api.core import Core
 from engine.kernels.threads import overlapped
 from engine.lookup import translate as lookup
 from engine.methods.base import Pair
-from engine.methods.registry import AnyMethod, find_method, named_methods
+from engine.methods.registry import AnyMethod, method_for, named_methods
 from engine.options import Search, check_limits, choose
 from engine.progress import Progress, silent
-from engine.results.lookups import Lookup, ReverseLookup
+from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
 from index_config.errors import UnknownWordError
 from index_config.layout import File
 
@@ -23,11 +23,14 @@ class Translate(Core):
         target: str = "en",
         *,
         k: int = 10,
-        method: AnyMethod = "calibrated",
+        method: AnyMethod | None = None,
         search: str = Search.AUTO,
         min_concreteness: float | None = None,
     ) -> Lookup:
-        """The `k` words of `target` whose pictures best match those of `word`."""
+        """The `k` words of `target` whose pictures best match those of `word`.
+
+        Without a `method`, the pair of languages gets its default: see `method_choices`.
+        """
         (result,) = self.translate_many(
             [word],
             source,
@@ -48,7 +51,7 @@ class Translate(Core):
         target: str = "en",
         *,
         k: int = 10,
-        method: AnyMethod = "calibrated",
+        method: AnyMethod | None = None,
         search: str = Search.SCAN,
         min_concreteness: float | None = None,
         progress: Progress = silent,
@@ -56,11 +59,12 @@ class Translate(Core):
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
         check_limits(k, min_concreteness)
         words = [words] if isinstance(words, str) else words
-        chosen, search = find_method(method), choose(Search, search)
-        language, in_bulk = self._reader.language, search in (Search.SCAN, Search.GPU)
+        foreign, native = map(self._reader.language, (source, target))
+        chosen = method_for(method, self._reader, foreign.code, native.code)
+        search = choose(Search, search)
+        in_bulk = search in (Search.SCAN, Search.GPU)
         if in_bulk or chosen.needs_packs:
-            language = partial(self._reader.packed, progress=progress)
-        foreign, native = language(source), language(target)
+            foreign, native = (self._reader.packed(x.code, progress) for x in (foreign, native))
         searcher = self._reader.searcher(native, min_concreteness)
         ranker = chosen.ranker(Pair(self._reader, foreign, searcher, search, progress))
         rated_by = self._manifest().concreteness
@@ -91,5 +95,14 @@ class Translate(Core):
 
     def methods(self, source: str, target: str = "en") -> list[str]:
         """Those that are ready for this pair of languages."""
+        return [each.name for each in self.method_choices(source, target)]
+
+    def method_choices(self, source: str, target: str = "en") -> list[MethodChoice]:
+        """As `methods`, with a label for each, and which of them is the default."""
         codes = self.language_code(source), self.language_code(target)
-        return [each.name for each in named_methods() if each.is_ready(self._reader, *codes)]
+        default = method_for(None, self._reader, *codes)
+        return [
+            MethodChoice(each.name, each.label or each.name, each is default)
+            for each in named_methods()
+            if each.is_ready(self._reader, *codes)
+        ]

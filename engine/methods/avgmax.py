@@ -12,7 +12,7 @@ from engine.search.query import Query, Scoring
 
 
 class AvgMax(ImageMethod):
-    name, gives_cosines = "avgmax", True
+    name, label, gives_cosines = "avgmax", "AvgMax", True
 
     def scoring(self, pair: Pair) -> Scoring:
         return partial(Query, pair.target.catalogue)

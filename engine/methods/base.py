@@ -40,15 +40,15 @@ class Pair:
 
     @property
     def is_whole(self) -> bool:
-        """False for an evaluation's subsets of the languages, whose statistics are not kept."""
+        """False for an evaluation's subsets of the languages, whose statistics are not stored."""
         return self.reader.is_whole(self.source) and self.reader.is_whole(self.target)
 
     def kept(self, name: str, make: Callable[[], Value], *basis: object) -> Value:
         """Made once, and again only when a language or the rest of its `basis` has changed."""
-        if not self.is_whole:
-            return make()
         stamps = self.source.catalogue.stamp, self.target.catalogue.stamp
-        return self.reader.derived.get((name, *self.codes), make, (*stamps, *basis))
+        # What is made from a subset goes when the subset does.
+        subsets = (side for side in (self.source, self.target) if not self.reader.is_whole(side))
+        return next(subsets, self.reader).derived.get((name, *self.codes), make, (*stamps, *basis))
 
 
 class Ranker(ABC):
@@ -67,6 +67,8 @@ class Method(ABC):
     """A way to score translations. `engine.methods.registry` lists those that have a name."""
 
     name: str
+    label = ""
+    """A few words for a menu. Without them, the name is shown."""
     needs_packs = True
     """False if it can also search images that stay on a server."""
     gives_cosines = False

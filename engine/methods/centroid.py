@@ -10,7 +10,7 @@ from engine.pack.language import SourceWord
 
 
 class Centroid:
-    name = "centroid"
+    name, label = "centroid", "Mean pictures"
 
     def fit(self, source: Words, target: Words) -> Scorer:
         centroids = unit_rows(target.means)

@@ -14,7 +14,7 @@ NEIGHBOURS = 10
 
 
 class Csls:
-    name = "csls"
+    name, label = "csls", "Mean pictures, by CSLS"
 
     def fit(self, source: Words, target: Words) -> Scorer:
         centroids = unit_rows(target.means)

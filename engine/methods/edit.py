@@ -19,7 +19,7 @@ _SPELLING_ALONE = Mix(lambda rows: rows[:, 0], temperature=0.05)
 
 
 class Edit(Method):
-    name = "edit"
+    name, label = "edit", "Spelling alone"
 
     def ranker(self, pair: Pair) -> Ranker:
         signal = pair.kept(self.name, lambda: SpellingSignal(pair.target, raw=True))

@@ -17,7 +17,7 @@ from engine.search.query import Query, Scoring
 
 
 class MaxMax(ImageMethod):
-    name, gives_cosines = "maxmax", True
+    name, label, gives_cosines = "maxmax", "MaxMax", True
 
     def scoring(self, pair: Pair) -> Scoring:
         return partial(MaxMaxQuery, pair.target.catalogue)

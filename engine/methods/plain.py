@@ -74,6 +74,7 @@ class Plain(Method):
             )
         own = getattr(given, "name", None) or getattr(given, "__name__", type(given).__name__)
         self._given, self.name = given, name or str(own)
+        self.label = str(getattr(given, "label", ""))
 
     def ranker(self, pair: Pair) -> Ranker:
         def fitted() -> Scorer:

@@ -9,9 +9,11 @@ from engine.methods.centroid import Centroid
 from engine.methods.combined import Combined
 from engine.methods.csls import Csls
 from engine.methods.edit import Edit
+from engine.methods.likely import Likely
 from engine.methods.maxmax import MaxMax
 from engine.methods.plain import Fittable, Plain, Scorer
 from engine.methods.reranked import Reranked
+from engine.reader import Reader
 from index_config.errors import InputError
 
 ENTRY_POINTS = "pictolex.methods"
@@ -20,6 +22,7 @@ AnyMethod = str | Method | Scorer | Fittable
 _METHODS: dict[str, Method] = {
     each.name: each
     for each in (
+        Likely(),
         Calibrated(),
         AvgMax(),
         MaxMax(),
@@ -31,6 +34,8 @@ _METHODS: dict[str, Method] = {
     )
 }
 BUILT_IN = tuple(_METHODS)
+# A pair of languages gets the first of these that is ready for it. The last always is.
+DEFAULTS = ("likely", "calibrated")
 
 
 def register_method(method: Method | Scorer | Fittable, name: str | None = None) -> None:
@@ -55,6 +60,14 @@ def find_method(given: AnyMethod) -> Method:
     if given not in _METHODS:
         raise InputError(f'"{given}" is no choice of method: use {" or ".join(_METHODS)}.')
     return _METHODS[given]
+
+
+def method_for(given: AnyMethod | None, reader: Reader, source: str, target: str) -> Method:
+    """The method given, or else the default between the languages with these codes."""
+    if given is not None:
+        return find_method(given)
+    usual = map(find_method, DEFAULTS)
+    return next(each for each in usual if each.is_ready(reader, source, target))
 
 
 @cache

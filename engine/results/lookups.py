@@ -1,11 +1,14 @@
 """What lookups return: translations, and the pictures behind them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+# A guess with less confidence than this is marked as doubtful wherever it is shown.
+DOUBTFUL_BELOW = 0.7
 
 
 @dataclass(frozen=True)
 class Translation:
-    """`score` is the method's. `confidence` orders words by how often they are right.
+    """`score` is the method's. `confidence` is the probability that the word is right.
 
     Only the reranked method knows words without images, whose other figures are None.
     """
@@ -15,6 +18,10 @@ class Translation:
     avgmax: float | None
     confidence: float
     concreteness: float | None
+    doubtful: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "doubtful", self.confidence < DOUBTFUL_BELOW)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,15 @@ class Lookup:
     method: str
     search: str
     translations: tuple[Translation, ...]
+
+
+@dataclass(frozen=True)
+class MethodChoice:
+    """A method that is ready for a pair of languages. One of them is the pair's `default`."""
+
+    name: str
+    label: str
+    default: bool
 
 
 @dataclass(frozen=True)

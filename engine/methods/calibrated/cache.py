@@ -15,7 +15,7 @@ from index_config.documents import Documents
 from index_config.errors import PictolexError
 
 # The fields with an entry for each slot, and their values at a slot that is not live.
-_BY_SLOT = {"centroid_lengths": 1, "penalties": 0}
+_BY_SLOT = {"centroid_lengths": 1, "penalties": 0, "commonness": 0}
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,10 @@ class CalibrationCache:
             with suppress(OSError, PictolexError):
                 about, arrays = unbundle(place.read(self.name), self.name)
                 if about["stamp"] in stamps:
+                    order = _in_word_order(target)
                     for field, blank in _BY_SLOT.items():
                         by_slot = np.full(len(target.live), blank, np.float32)
-                        by_slot[_in_word_order(target)] = arrays[field]
+                        by_slot[order] = arrays[field]
                         arrays[field] = by_slot
                     values: list[Any] = [arrays[field.name] for field in fields(Calibration)]
                     return Calibration(*(each if each.ndim else each.item() for each in values))
@@ -42,7 +43,8 @@ class CalibrationCache:
         arrays = {
             each.name: np.asarray(getattr(calibration, each.name)) for each in fields(Calibration)
         }
-        arrays |= {field: arrays[field][_in_word_order(target)] for field in _BY_SLOT}
+        order = _in_word_order(target)
+        arrays |= {field: arrays[field][order] for field in _BY_SLOT}
         for place in self.places:
             with suppress(OSError, PictolexError):
                 place.write(self.name, bundle({"stamp": stamp}, arrays))

@@ -12,6 +12,7 @@ from engine.arrays import Doubles, Floats, Ints, offsets_of, spread
 from engine.backends.server.catalogue import RemoteCatalogue
 from engine.kernels.threads import overlapped
 from engine.methods.calibrated.cache import CalibrationCache
+from engine.methods.calibrated.frequencies import commonness
 from engine.methods.calibrated.query import TINY, CalibratedQuery, Calibration, Whitening
 from engine.options import Search
 from engine.pack.catalogue import Catalogue
@@ -25,7 +26,7 @@ from engine.search.searcher import Searcher
 from index_config.errors import StoreError
 
 # Raise this when the recipe changes, so that stored statistics go stale.
-RECIPE = 2
+RECIPE = 3
 FETCHED_IMAGES_PER_WORD = 8
 WHITENED_AXES, SHRINKAGE = 256, 0.5
 # A handful of words is no language: their centre is drawn to the target's, as if by this many more.
@@ -51,6 +52,7 @@ def calibration_for(
         calibration = _fit(source, searcher, progress)
     else:
         calibration = _fit_to_samples(source, searcher, progress)
+    calibration = replace(calibration, commonness=commonness(target.words, searcher.target.code))
     cache.write(target, stamps[-1], calibration)
     return calibration
 
@@ -137,7 +139,7 @@ def _whiten(source: Catalogue, sources: Ints, target: Catalogue, targets: Ints) 
         trust * _sample_images(source, sources).mean(axis=0) + (1 - trust) * target_centre
     )
     centroid_lengths = _centroid_lengths(target, whitening, target_centre, image_length)
-    no_penalties = np.zeros_like(centroid_lengths)
+    zeros = np.zeros_like(centroid_lengths)
     return Calibration(
         source_centre,
         target_centre,
@@ -145,7 +147,8 @@ def _whiten(source: Catalogue, sources: Ints, target: Catalogue, targets: Ints) 
         image_length,
         1.0,
         centroid_lengths,
-        no_penalties,
+        penalties=zeros,
+        commonness=zeros,
     )
 
 

@@ -5,19 +5,21 @@ from functools import partial
 from engine.methods.base import ImageMethod, Pair
 from engine.methods.calibrated.cache import CalibrationCache
 from engine.methods.calibrated.fit import calibration_for
-from engine.methods.calibrated.query import CalibratedQuery
+from engine.methods.calibrated.query import CalibratedQuery, Calibration
 from engine.search.query import Scoring
 from index_config.documents import calibration_name
 
 
 class Calibrated(ImageMethod):
-    name = "calibrated"
+    name, label = "calibrated", "Pictures alone"
 
     def scoring(self, pair: Pair) -> Scoring:
-        def fitted() -> Scoring:
+        return partial(CalibratedQuery, pair.target.catalogue, self.calibration(pair))
+
+    def calibration(self, pair: Pair) -> Calibration:
+        def fitted() -> Calibration:
             places = pair.reader.backend.statistics if pair.is_whole else ()
             cache = CalibrationCache(places, calibration_name(*pair.codes))
-            found = calibration_for(pair.source.catalogue, pair.searcher, cache, pair.progress)
-            return partial(CalibratedQuery, pair.target.catalogue, found)
+            return calibration_for(pair.source.catalogue, pair.searcher, cache, pair.progress)
 
         return pair.kept("calibration", fitted)

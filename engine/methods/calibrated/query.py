@@ -35,7 +35,7 @@ class Whitening:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A language pair's statistics. The last two have one entry for each slot of the target."""
+    """A language pair's statistics. The last three have one entry for each slot of the target."""
 
     source_centre: Floats
     target_centre: Floats
@@ -44,6 +44,7 @@ class Calibration:
     temperature: float
     centroid_lengths: Floats
     penalties: Floats
+    commonness: Floats
 
     @cached_property
     def whitening(self) -> Whitening:

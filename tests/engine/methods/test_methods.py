@@ -28,7 +28,7 @@ def test_calibrated_scores_follow_the_documented_formula(index, pair):
     english, foreign = pair
     for word, expected in oracle.calibrated(foreign, english).items():
         for search in ("neighbours", "scan"):
-            lookup = index.translate(word, "id", k=1000, search=search)
+            lookup = index.translate(word, "id", k=1000, search=search, method="calibrated")
             assert lookup.method == "calibrated"
             assert {each.word: each.score for each in lookup.translations} == pytest.approx(
                 expected, abs=2e-3
@@ -59,7 +59,7 @@ def test_statistics_are_kept_until_a_language_changes(index, pair, tmp_path, mon
     add(index, "id", twin := {"twin": foreign["id3"][:2]})
     index.remove_words(["en5"], "en")
     del english["en5"]
-    assert scores(index, "id3") == pytest.approx(
+    assert scores(index, "id3", method="calibrated") == pytest.approx(
         oracle.calibrated(foreign | twin, english)["id3"], abs=2e-3
     )
     assert len(fits) == 2
