@@ -44,6 +44,14 @@ class IndexFormatError(PictolexError):
     """The index is damaged, or was written by a newer release."""
 
 
+class DamageError(IndexFormatError):
+    """A part of the index is lost, or no longer holds what was written. `fault` says which."""
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"{fault}. Run `engine check`.")
+        self.fault = fault
+
+
 class IndexBusyError(PictolexError):
     """Another process holds what this one needs."""
 

@@ -1,9 +1,10 @@
 """One published state of a language: its words, and a little about each. A pack adds the images."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,9 @@ class Catalogue(ABC):
 
     `stamp` names this very numbering, and `content` the words and images however numbered.
     """
+
+    is_packed: ClassVar[bool]
+    """Whether the images are on this machine, ready to scan. If not, each read downloads them."""
 
     def __init__(self, segments: Sequence[Listing], masked: Sequence[int], stamp: str) -> None:
         self.segments, self.stamp, self.content = segments, stamp, stamp
@@ -47,7 +51,7 @@ class Catalogue(ABC):
         """The slot of each hit's word, or -1 for one that this state lacks."""
 
     @abstractmethod
-    def _points(self, segment: int, words: Ints) -> Points: ...
+    def _points(self, segment: int, words: Ints, most: int) -> Points: ...
 
     @cached_property
     def images(self) -> int:
@@ -85,11 +89,12 @@ class Catalogue(ABC):
         number, word = self._locate(slot)
         return self.segments[number].fingerprint(word)
 
-    def points(self, slots: Ints) -> Iterator[Points]:
-        """Everything stored about these words, a few whole words at a time."""
+    def points(self, slots: Ints, most: int = sys.maxsize) -> Iterator[Points]:
+        """Everything stored about each word's first `most` images, a few words at a time."""
         for number, _, words in self._by_segment(slots):
-            for run in runs(self.segments[number].sizes[words], CHUNK_VALUES // self.dimension):
-                if len(points := self._points(number, words[run])):
+            sizes = self.segments[number].sizes[words].clip(max=most)
+            for run in runs(sizes, CHUNK_VALUES // self.dimension):
+                if len(points := self._points(number, words[run], most)):
                     yield points
 
     def counted_points(self, slots: Ints, stage: str, progress: Progress) -> Iterator[Points]:

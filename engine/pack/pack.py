@@ -26,6 +26,7 @@ CURRENT = "current.json"
 
 class Pack(Catalogue):
     segments: Sequence[Segment]
+    is_packed = True
 
     def __init__(self, folder: Path, listing: bytes) -> None:
         self._folder, self.listing = folder, listing
@@ -87,8 +88,8 @@ class Pack(Catalogue):
         projected = self.basis.projection.queries(vector[None], Tier.FINE)
         return products(self.centroids, projected)[:, 0]
 
-    def _points(self, segment: int, words: Ints) -> Points:
-        return self.segments[segment].points(words)
+    def _points(self, segment: int, words: Ints, most: int) -> Points:
+        return self.segments[segment].points(words, most)
 
 
 def open_pack(folder: Path, held: Pack | None = None) -> Pack | None:

@@ -32,8 +32,9 @@ class Segment(Listing):
     def words(self) -> list[str]:
         return self._texts("words", np.arange(len(self.sizes)))
 
-    def points(self, words: Ints) -> Points:
-        rows, sizes = ranges(self.offsets[words], self.offsets[words + 1]), self.sizes[words]
+    def points(self, words: Ints, most: int) -> Points:
+        starts, sizes = self.offsets[words], self.sizes[words].clip(max=most)
+        rows = ranges(starts, starts + sizes)
         return Points(
             ids=self._columns["ids"][rows],
             words=np.repeat(texts(self._texts("words", words)), sizes),

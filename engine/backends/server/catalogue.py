@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.arrays import Floats, Halves, Ints, PointIds, ranges, runs
+from engine.arrays import Floats, Halves, Ints, PointIds, ranges
 from engine.kernels.avgmax import Panel
-from engine.pack.catalogue import CHUNK_VALUES, Catalogue
+from engine.pack.catalogue import Catalogue
 from engine.pack.listing import Listing
 from engine.store.points import Hits, Points, hash_list
 from index_config.errors import StoreError
@@ -27,6 +27,8 @@ class Remote(Protocol):
 
 class RemoteCatalogue(Catalogue):
     """`published` is the token of the write that it was read after."""
+
+    is_packed = False
 
     def __init__(self, records: Mapping[str, bytes], remote: Remote, published: bytes) -> None:
         self._listing = listing = Listing.from_records(records)
@@ -47,10 +49,7 @@ class RemoteCatalogue(Catalogue):
         return np.array([self.slots.get(word, -1) for word in hits.words], np.int64)
 
     def thinned(self, slots: Ints, most: int) -> Iterator[Points]:
-        """As `points`, with only each word's first images."""
-        for run in runs(self.sizes[slots].clip(max=most), CHUNK_VALUES // self.dimension):
-            if len(points := self._points(0, slots[run], most)):
-                yield points
+        return self.points(slots, most)
 
     def _points(self, segment: int, words: Ints, most: int = sys.maxsize) -> Points:
         """By id, which leaves out whatever a write that is still running has added."""
