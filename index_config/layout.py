@@ -1,6 +1,7 @@
 """Where each part of an index, or of a server's cache, lives. See docs/index-format.md."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +41,18 @@ class Layout:
 
     def _language(self, code: str) -> LanguageLayout:
         return LanguageLayout(self.languages / code)
+
+
+def enclosing_index(path: Path) -> Path | None:
+    """The index or the server's cache that holds this path, even one that has lost its manifest."""
+    for layout in map(Layout, path.parents):
+        marks = [layout.manifest, layout.write_lock]
+        # A cache has no manifest, and is named for its index and a hash of the server's address.
+        if re.fullmatch(r"[\w-]+-[0-9a-f]{12}", layout.root.name):
+            marks += [layout.languages, layout.items, layout.records]
+        if any(map(os.path.lexists, marks)):
+            return layout.root
+    return None
 
 
 def check_writable(path: Path) -> None:

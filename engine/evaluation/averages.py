@@ -1,7 +1,8 @@
 """Means over groups of languages."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -37,6 +38,16 @@ def _mean_parts(languages: Sequence[Mapping[str, Accuracy]]) -> dict[str, Accura
     """The parts that every language has, so that all of a group's means cover the same ones."""
     common = [name for name in languages[0] if all(name in each for each in languages)]
     return {name: mean_accuracy([each[name] for each in languages]) for name in common}
+
+
+def most_concrete(
+    rated: Iterable[tuple[float, str, Item]], percents: Iterable[int]
+) -> dict[str, list[Item]]:
+    """For each share, such as "10%", the most concrete of (concreteness, word, item)."""
+    ordered = [item for _, _, item in sorted(rated, key=lambda each: (-each[0], each[1]))]
+    return {
+        f"{percent}%": ordered[: math.ceil(len(ordered) * percent / 100)] for percent in percents
+    }
 
 
 def grouped(items: Sequence[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
