@@ -47,9 +47,18 @@ _listing = Lock()
 
 
 class Inputs(Guard):
+    """Files that are kept for the length of a `with` block."""
+
     def __init__(self, files: Iterable[File]) -> None:
         self._files = list(files)
         super().__init__()
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        with _listing:
+            _guards.discard(self)
 
     def role_of(self, file: Path) -> str | None:
         return _input_role(file, self._files)

@@ -10,6 +10,7 @@ from cli.progress import progress_bars
 from engine.files.write_rows import Format, format_of
 from engine.options import Search
 from engine.results.lexicon import ReviewUse
+from engine.results.lookups import DOUBTFUL_BELOW
 
 
 def lexicon(
@@ -43,7 +44,7 @@ def lexicon(
     form: Annotated[
         Format | None, typer.Option("--format", help="Default: by the file's name.")
     ] = None,
-    method: options.MethodChoice = "calibrated",
+    method: options.MethodChoice = None,
     search: options.SearchChoice = Search.SCAN,
     min_concreteness: options.MinConcreteness = None,
     place: options.IndexPlace = None,
@@ -73,6 +74,11 @@ def lexicon(
     say(f"Wrote {entries} of {words} to {output}.")
     if summary.accepted:
         say(f"Accepted in review: {summary.accepted:,}.")
+    if summary.doubtful:
+        say(
+            f"Doubtful, with a confidence under {DOUBTFUL_BELOW}: {summary.doubtful:,}. "
+            f"Review them, or leave them out with --min-confidence {DOUBTFUL_BELOW}."
+        )
     if summary.pictures and form == Format.LIFT:
         say(f"Its pictures are in {output.with_name('pictures')}. Keep the two together.")
     if summary.phrases_left_out:

@@ -8,7 +8,7 @@ from cli import options
 from cli.commands.remove import show_removals
 from cli.fields import fields_of
 from cli.output import counted, say, say_json, say_table
-from engine.files.write_rows import TABLE_FORMATS, columns_of, format_of, write_rows
+from engine.files.write_rows import write_records
 from engine.results.reviews import ImageQuality, Review, Verdict
 from index_config.errors import InputError
 
@@ -143,8 +143,7 @@ def quality(
     if not any(row.judged for row in rows):
         raise InputError("No picture has been judged yet. Use the Review page of `engine serve`.")
     if output:
-        cells = (tuple(vars(row).values()) for row in rows)
-        write_rows(output, format_of(output, TABLE_FORMATS), columns_of(ImageQuality), cells)
+        write_records(output, ImageQuality, rows)
     if as_json:
         for row in rows:
             say_json(vars(row))

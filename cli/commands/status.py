@@ -6,9 +6,10 @@ import typer
 
 from cli import options
 from cli.output import say, say_json, say_table, warn
-from engine.files.write_rows import TABLE_FORMATS, columns_of, format_of, write_rows
-from engine.results.items import Item, Status
+from engine.export.items import write_items
+from engine.results.items import Status
 from index_config.errors import InputError
+from index_config.languages import named
 from index_config.place import is_url
 
 
@@ -28,11 +29,11 @@ def status(
     with options.open_index(place) as index:
         if next(index.items(lang), None) is None:
             here = " from this machine, and statuses stay with the worker" * is_url(index.place)
-            raise InputError(f"Nothing has been ingested into {index.language_code(lang)}{here}.")
+            language = named(index.language_code(lang))
+            raise InputError(f"Nothing has been ingested into {language}{here}.")
         items = index.items(lang, only, word)
         if output:
-            rows = (tuple(vars(item).values()) for item in items)
-            write_rows(output, format_of(output, TABLE_FORMATS), columns_of(Item), rows)
+            write_items(items, output)
             warn(f"Wrote {output}.")
         elif as_json:
             for item in items:

@@ -10,8 +10,7 @@ from cli.output import counted, say, say_json, warn
 from cli.progress import progress_bars
 from engine.files.rows import DEFAULT_ENCODING
 from engine.objects.defaults import BY_PATTERNS, LEAST_COUNT
-from index_config.errors import InputError
-from index_config.layout import check_writable
+from index_config.outputs import check_ending
 
 
 def vocabulary(
@@ -45,12 +44,10 @@ def vocabulary(
     as_json: options.AsJson = False,
 ) -> None:
     """List a corpus's words for physical objects, for `engine ingest search`."""
-    from engine.objects.listing import object_words, write_words
+    from engine.objects.listing import LIST_ENDINGS, object_words, write_words
 
     if output:
-        check_writable(output)
-        if output.resolve() in [file.resolve() for file in (*corpus, patterns, seeds) if file]:
-            raise InputError(f"{output} is an input: give the list another name.")
+        check_ending(output, *LIST_ENDINGS)
     with progress_bars() as progress:
         found = object_words(
             corpus,

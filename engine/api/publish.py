@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import TypedDict, Unpack
 
 from engine.api.review import Reviews
 from engine.export import lexicon
 from engine.export.book import Article, Book, illustrate, write_book
-from engine.files.write_rows import ILLUSTRATED_FORMATS, Format, format_of
+from engine.export.lift import PICTURES
+from engine.files.write_rows import (
+    ILLUSTRATED_FORMATS,
+    Format,
+    check_format,
+    format_of,
+)
 from engine.methods.confidence import RIVALS
 from engine.methods.registry import AnyMethod
 from engine.options import Search, choose
 from engine.progress import Progress, silent
 from engine.results.lexicon import LexiconEntry, LexiconSummary, ReviewUse
 from index_config.errors import InputError
-from index_config.layout import File, check_writable
+from index_config.layout import File
 from index_config.manifest import vector_space
+from index_config.outputs import check_output, check_picture_folder
 
 ENTRIES_A_WORD = 5
 
@@ -27,7 +33,7 @@ class LexiconOptions(TypedDict, total=False):
     min_confidence: float
     most_concrete: float
     reviews: str
-    method: AnyMethod
+    method: AnyMethod | None
     search: str
     min_concreteness: float | None
     progress: Progress
@@ -43,7 +49,7 @@ class Publish(Reviews):
         min_confidence: float = 0,
         most_concrete: float = 1,
         reviews: str = ReviewUse.OVERRIDE,
-        method: AnyMethod = "calibrated",
+        method: AnyMethod | None = None,
         search: str = Search.SCAN,
         min_concreteness: float | None = None,
         progress: Progress = silent,
@@ -88,25 +94,27 @@ class Publish(Reviews):
 
         Formats with pictures are for readers, so there `k` is 1 unless it is given.
         """
-        file = Path(path)
-        form = choose(Format, form) if form else format_of(file)
-        check_writable(file)
+        file = check_output(path)
+        form = choose(Format, form) if form else format_of(path)
+        check_format(path, form)
+        if form == Format.LIFT:
+            check_picture_folder(file.with_name(PICTURES))
         if k is None:
             k = 1 if form in ILLUSTRATED_FORMATS else ENTRIES_A_WORD
         if lexicon_options.get("reviews") == ReviewUse.ONLY:
             self._require_accepted(source, target)
         entries = self.lexicon(source, target, k=k, **lexicon_options)
         if form not in ILLUSTRATED_FORMATS:
-            return lexicon.write_lexicon(entries, file, form)
+            return lexicon.write_lexicon(entries, path, form)
         heed = lexicon_options.get("reviews") != ReviewUse.IGNORE
         codes = self.language_code(source), self.language_code(target)
         articles = tuple(self._articles(entries, *codes, heed))
-        return write_book(Book(*codes, articles), file, form)
+        return write_book(Book(*codes, articles), path, form)
 
     def export_reviews(self, path: File, source: str, target: str = "en") -> int:
         """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
         pairs = self._require_accepted(source, target)
-        lexicon.write_pairs(pairs, Path(path))
+        lexicon.write_pairs(pairs, path)
         return len(pairs)
 
     def export_vectors(self, lang: str, path: File) -> int:
@@ -114,7 +122,7 @@ class Publish(Reviews):
         from engine.export.vectors import export_vectors
 
         pack = self._reader.language(lang).catalogue
-        return export_vectors(pack, vector_space(self._manifest(), self._documents), Path(path))
+        return export_vectors(pack, vector_space(self._manifest(), self._documents), path)
 
     def _require_accepted(self, source: str, target: str) -> tuple[tuple[str, str], ...]:
         if not (pairs := self.reviewed_dictionary(source, target).pairs):

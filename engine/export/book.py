@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby, islice
-from pathlib import Path
 
 import numpy as np
 
 from engine.files.write_rows import Format
 from engine.kernels.products import products
-from engine.lookup.credits import public_origin, web_link
+from engine.lookup.credits import public_origin, public_text, web_link
 from engine.lookup.evidence import points_by_word
 from engine.pack.language import Language
 from engine.results.lexicon import LexiconEntry, LexiconSummary
@@ -19,6 +18,9 @@ from engine.results.reviews import Standing
 from engine.results.words import Picture
 from engine.store.points import Points, hex_list
 from index_config.errors import InputError
+from index_config.languages import language_name
+from index_config.layout import File
+from index_config.outputs import check_output
 
 WORDS_PER_READ, PICTURES_TRIED = 64, 3
 _WRITERS = {Format.HTML: "picture_dictionary", Format.ANKI: "anki", Format.LIFT: "lift"}
@@ -78,7 +80,8 @@ def illustrate(
                 found = credit(ours, row)
                 where = web_link(found.page_url) or public_origin(found.origin)
                 name = f"pictolex-{found.content_hash}.jpg"
-                return Illustration(name, jpeg, found.author, found.licence, where)
+                author, licence = map(public_text, (found.author, found.licence))
+                return Illustration(name, jpeg, author, licence, where)
         return None
 
     words = ((word, tuple(own)) for word, own in groupby(entries, lambda entry: entry.word))
@@ -91,10 +94,10 @@ def illustrate(
             yield Article(word, own, found or None)
 
 
-def write_book(book: Book, path: Path, form: Format) -> LexiconSummary:
+def write_book(book: Book, path: File, form: Format) -> LexiconSummary:
     if not book.articles:
         raise InputError("No translation qualifies, so there is no dictionary to write.")
-    import_module(f"engine.export.{_WRITERS[form]}").write(book, path)
+    import_module(f"engine.export.{_WRITERS[form]}").write(book, check_output(path))
     entries = [entry for article in book.articles for entry in article.entries]
     return LexiconSummary(
         str(path),
@@ -104,14 +107,8 @@ def write_book(book: Book, path: Path, form: Format) -> LexiconSummary:
         phrases_left_out=0,
         accepted=sum(entry.accepted for entry in entries),
         pictures=sum(article.picture is not None for article in book.articles),
+        doubtful=sum(entry.doubtful for entry in entries),
     )
-
-
-def language_name(code: str) -> str:
-    import langcodes
-
-    name = langcodes.Language.get(code).display_name()
-    return code if name.startswith("Unknown") else name
 
 
 def printable(text: str) -> str:

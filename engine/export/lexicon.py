@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 from engine.files.write_rows import Format, columns_of, format_of, write_rows
+from engine.options import choose
 from engine.pack.language import Language
 from engine.progress import Progress
 from engine.results.lexicon import LexiconEntry, LexiconSummary
-from engine.results.lookups import Lookup
+from engine.results.lookups import DOUBTFUL_BELOW, Lookup
 from engine.results.reviews import Standing
 from index_config.errors import InputError, UnknownWordError
+from index_config.layout import File
 
 _COLUMNS = {name: kind for name, kind in columns_of(LexiconEntry).items() if name != "accepted"}
 
@@ -60,14 +61,19 @@ def entries(
                         avgmax,
                         lookup.concreteness,
                         accepted,
+                        doubtful=confidence < DOUBTFUL_BELOW,
                     )
 
 
-def write_lexicon(lexicon: Iterable[LexiconEntry], path: Path, form: Format) -> LexiconSummary:
-    words, written, phrases, accepted = set(), 0, 0, 0
+def write_lexicon(
+    lexicon: Iterable[LexiconEntry], path: File, form: str | None = None
+) -> LexiconSummary:
+    """A table or a MUSE file, in the format that `form` or the file's ending names."""
+    form = choose(Format, form) if form else format_of(path)
+    words, written, phrases, accepted, doubtful = set(), 0, 0, 0, 0
 
     def rows() -> Iterator[tuple[object, ...]]:
-        nonlocal written, phrases, accepted
+        nonlocal written, phrases, accepted, doubtful
         for entry in lexicon:
             if form == Format.MUSE and len(f"{entry.word} {entry.translation}".split()) != 2:
                 phrases += 1
@@ -75,13 +81,16 @@ def write_lexicon(lexicon: Iterable[LexiconEntry], path: Path, form: Format) -> 
             words.add(entry.word)
             written += 1
             accepted += entry.accepted
+            doubtful += entry.doubtful
             yield tuple(getattr(entry, name) for name in _COLUMNS)
 
     write_rows(path, form, _COLUMNS, rows())
-    return LexiconSummary(str(path), form.value, len(words), written, phrases, accepted)
+    return LexiconSummary(
+        str(path), form.value, len(words), written, phrases, accepted, doubtful=doubtful
+    )
 
 
-def write_pairs(pairs: Sequence[tuple[str, str]], path: Path) -> None:
+def write_pairs(pairs: Sequence[tuple[str, str]], path: File) -> None:
     """A dictionary, in a form that `read_dictionary` gives back whole."""
     form = format_of(path, (Format.TSV, Format.CSV))
     write_rows(path, form, {"word": str, "translation": str}, pairs)

@@ -5,24 +5,24 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from engine.export.book import Article, Book, printable
-from index_config.errors import InputError
-from index_config.layout import replacing
+from index_config.outputs import check_picture_folder, writing
 
 PICTURES = "pictures"
 
 
 def write(book: Book, path: Path) -> None:
     folder, pictures = path.with_name(PICTURES), book.pictures
-    if pictures and folder.exists() and not folder.is_dir():
-        raise InputError(f"LIFT keeps its pictures in the folder {folder}, which is a file.")
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+    if pictures:
+        check_picture_folder(folder)
+    with writing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<lift version="0.13" producer="Pictolex">\n')
         file.writelines(f"{tostring(_entry(book, each), 'unicode')}\n" for each in book.articles)
         file.write("</lift>\n")
         for name, jpeg in pictures.items():
-            folder.mkdir(exist_ok=True)
-            (folder / name).write_bytes(jpeg)
+            if not (folder / name).is_file() or (folder / name).read_bytes() != jpeg:
+                with writing(folder / name) as picture:
+                    picture.write_bytes(jpeg)
 
 
 def _entry(book: Book, article: Article) -> Element:
@@ -35,6 +35,9 @@ def _entry(book: Book, article: Article) -> Element:
         sense = SubElement(entry, "sense", id=str(sense_id), order=str(order))
         _text(sense, "gloss", book.target, each.translation)
         note = f"Found by pictures with confidence {each.confidence:.2f}. Not reviewed."
+        if each.doubtful:
+            note = f"Doubtful. {note}"
+            SubElement(sense, "trait", name="status", value="Tentative")
         _text(
             SubElement(sense, "note"),
             "form",

@@ -1,14 +1,14 @@
 """A language's vectors as Parquet, in the form that `ingest vectors` reads."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from engine.lookup.credits import distinct_origin, public_model
 from engine.pack.catalogue import Catalogue
 from engine.store.points import hex_list
-from index_config.layout import replacing
+from index_config.layout import File
+from index_config.outputs import check_ending, writing
 from index_config.schema import (
     CONCRETENESS,
     CONTENT_HASH,
@@ -20,8 +20,9 @@ from index_config.schema import (
 )
 
 
-def export_vectors(pack: Catalogue, model: str, path: Path) -> int:
+def export_vectors(pack: Catalogue, model: str, path: File) -> int:
     """Write one row for each (word, image), and return how many."""
+    check_ending(path, ".parquet")
     types = {
         WORD: pa.string(),
         VECTOR: pa.list_(pa.float32(), pack.dimension),
@@ -30,9 +31,9 @@ def export_vectors(pack: Catalogue, model: str, path: Path) -> int:
         ORIGIN: pa.string(),
         CONCRETENESS: pa.float64(),
     }
-    schema = pa.schema(types, metadata={MODEL_METADATA: model})
+    schema = pa.schema(types, metadata={MODEL_METADATA: public_model(model)})
     with (
-        replacing(path) as scratch,
+        writing(path) as scratch,
         pq.ParquetWriter(scratch, schema, use_dictionary=[WORD]) as file,
     ):
         for points in pack.points(pack.candidates()):
@@ -42,7 +43,7 @@ def export_vectors(pack: Catalogue, model: str, path: Path) -> int:
                 pa.FixedSizeListArray.from_arrays(values, pack.dimension),
                 hex_list(points.hashes),
                 points.ranks,
-                points.origins,
+                list(map(distinct_origin, points.origins, points.words)),
                 points.concreteness,
             ]
             file.write_table(pa.table(columns, schema=schema))

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
@@ -10,7 +10,8 @@ from typing import get_args, get_type_hints
 
 from engine.files.rows import guard_formula
 from index_config.errors import InputError
-from index_config.layout import replacing
+from index_config.layout import File
+from index_config.outputs import check_ending, writing
 
 ROWS_PER_GROUP = 50_000
 
@@ -28,19 +29,33 @@ class Format(StrEnum):
 
 TABLE_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
 ILLUSTRATED_FORMATS = (Format.HTML, Format.ANKI, Format.LIFT)
-_ENDINGS = {Format.MUSE: "txt", Format.ANKI: "apkg"}
+_ENDINGS = {
+    Format.MUSE: (".txt", ".muse"),
+    Format.HTML: (".html", ".htm"),
+    Format.ANKI: (".apkg", ".anki"),
+    Format.JSONL: (".jsonl", ".ndjson"),
+}
 
 
 def ending_of(form: Format) -> str:
-    return f".{_ENDINGS.get(form, form)}"
+    return _endings(form)[0]
 
 
-def format_of(path: Path, allowed: Sequence[Format] = tuple(Format)) -> Format:
+def _endings(form: Format) -> tuple[str, ...]:
+    return _ENDINGS.get(form, (f".{form}",))
+
+
+def format_of(path: File, allowed: Sequence[Format] = tuple(Format)) -> Format:
     for form in allowed:
-        if path.suffix.lower() in (ending_of(form), f".{form}"):
+        if Path(path).suffix.lower() in _endings(form):
             return form
     endings = ", ".join(map(ending_of, allowed)).replace(".txt", ".txt (MUSE)")
     raise InputError(f"Cannot tell what to write to {path}: end its name with one of {endings}.")
+
+
+def check_format(path: File, form: Format) -> None:
+    # Spreadsheets save tab-separated text as .txt too.
+    check_ending(path, *_endings(form), *[".txt"] * (form == Format.TSV))
 
 
 def columns_of(record: type) -> dict[str, type]:
@@ -49,12 +64,17 @@ def columns_of(record: type) -> dict[str, type]:
 
 
 def write_rows(
-    path: Path, form: Format, columns: Mapping[str, type], rows: Iterable[Sequence[object]]
+    path: File,
+    form: Format,
+    columns: Mapping[str, type],
+    rows: Iterable[Sequence[object]],
+    inputs: Collection[File] = (),
 ) -> None:
     """MUSE takes just the first two columns, which must hold no white space."""
     if form in ILLUSTRATED_FORMATS:
         raise InputError(f"The {form} format needs pictures: write it with `Index.publish`.")
-    with replacing(path) as scratch:
+    check_format(path, form)
+    with writing(path, inputs) as scratch:
         if form == Format.PARQUET:
             _write_parquet(scratch, columns, rows)
             return
@@ -72,6 +92,14 @@ def write_rows(
                 )
                 writer.writerow(columns)
                 writer.writerows(map(_cell, row) for row in rows)
+
+
+def write_records(
+    path: File, kind: type, records: Iterable[object], inputs: Collection[File] = ()
+) -> None:
+    """Dataclasses of one `kind`, as the table that the file's name asks for."""
+    rows = (tuple(vars(each).values()) for each in records)
+    write_rows(path, format_of(path, TABLE_FORMATS), columns_of(kind), rows, inputs)
 
 
 def _cell(value: object) -> object:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +11,20 @@ from engine.arrays import Doubles, Ints
 from engine.files.corpus import read_tokens, tokens_of
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.word_list import read_word_list
-from engine.files.write_rows import TABLE_FORMATS, Format, columns_of, write_rows
+from engine.files.write_rows import TABLE_FORMATS, ending_of, write_records
 from engine.objects.census import Census
 from engine.objects.defaults import BY_PATTERNS, LEAST_COUNT, PATTERNS, SEEDS
 from engine.objects.patterns import read_patterns
 from engine.objects.similarity import context_vectors, seed_similarity
 from engine.progress import Progress, silent
 from index_config.errors import InputError
-from index_config.layout import File, replacing
+from index_config.layout import File
+from index_config.outputs import check_ending, writing
 
 # The paper's 20,000 came from the web. A small corpus has far fewer objects than that.
 BY_SIMILARITY, SIMILAR_SHARE, FEWEST_SIMILAR = 20_000, 0.1, 20
 LEAST_MATCHES = 2
+LIST_ENDINGS = (".txt", *map(ending_of, TABLE_FORMATS))
 _ENGLISH, LEAST_ENGLISH_SHARE = ("the", "of", "and", "is", "was", "with", "that", "this"), 0.02
 
 
@@ -40,12 +42,13 @@ class ObjectWord:
 @dataclass(frozen=True)
 class ObjectWords:
     """Those chosen by patterns come first. The corpus has `candidates` that are common enough, and
-    `seeds` are among them."""
+    `seeds` are among them. `inputs` are the files that were read."""
 
     words: tuple[ObjectWord, ...]
     tokens: int
     candidates: tuple[str, ...]
     seeds: tuple[str, ...]
+    inputs: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
 
 def object_words(
@@ -103,16 +106,19 @@ def object_words(
         ObjectWord(words[row], int(counts[ids[row]]), fitting.get(row), similar.get(row))
         for row in fitting | similar
     )
-    return ObjectWords(chosen, int(counts.sum()), tuple(words), tuple(words[row] for row in known))
+    inputs = tuple(Path(each).absolute() for each in (*files, patterns or PATTERNS, seeds or SEEDS))
+    return ObjectWords(
+        chosen, int(counts.sum()), tuple(words), tuple(words[row] for row in known), inputs
+    )
 
 
 def write_words(found: ObjectWords, path: File) -> None:
     """A table with the scores if the name asks for one, or else one word a line."""
-    if (name := Path(path).suffix.lower()[1:]) in TABLE_FORMATS:
-        rows = (tuple(vars(each).values()) for each in found.words)
-        write_rows(Path(path), Format(name), columns_of(ObjectWord), rows)
+    check_ending(path, *LIST_ENDINGS)
+    if Path(path).suffix.lower() in map(ending_of, TABLE_FORMATS):
+        write_records(path, ObjectWord, found.words, found.inputs)
         return
-    with replacing(Path(path)) as scratch:
+    with writing(path, found.inputs) as scratch:
         scratch.write_text("".join(f"{each.word}\n" for each in found.words), "utf-8")
 
 

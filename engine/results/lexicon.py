@@ -23,6 +23,7 @@ class LexiconEntry:
     avgmax: float | None
     concreteness: float | None
     accepted: bool = False
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,4 @@ class LexiconSummary:
     phrases_left_out: int
     accepted: int = 0
     pictures: int = 0
+    doubtful: int = 0
