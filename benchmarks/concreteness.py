@@ -15,7 +15,7 @@ from scipy.stats import spearmanr
 
 from engine.arrays import Floats, Ints, offsets_of, unit_rows
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
-from engine.embed import load_embedder
+from engine.embed import load_text_encoder
 from engine.files.ratings import read_ratings
 from index_config.errors import ModelError, PictolexError
 from index_config.models import resolve_model
@@ -39,12 +39,11 @@ def read_vectors(path: Path) -> tuple[list[str], Floats, Ints]:
 
 
 def load_raters(model: str, dimension: int) -> list[Rater]:
-    embedder = load_embedder(resolve_model(model))
-    if embedder.dimension != dimension:
-        raise ModelError(f"These vectors were not made by {model}: name their model with --model.")
-    prompt_vectors = embedder.embed_text(PROMPTS)
-    if prompt_vectors is None:
+    if (encoder := load_text_encoder(resolve_model(model))) is None:
         return [DispersionRater()]
+    prompt_vectors = encoder.embed(PROMPTS)
+    if prompt_vectors.shape[1] != dimension:
+        raise ModelError(f"These vectors were not made by {model}: name their model with --model.")
     return [PromptRater(prompt_vectors), DispersionRater()]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-import engine.api.core
+import engine.embed.loaded
 from cli.main import main
 from engine.arrays import unit_rows
 from engine.embed.images.framing import Framing
@@ -17,10 +17,8 @@ class NoModel:
     def embed(self, pixels):
         return unit_rows(self._random.standard_normal((len(pixels), self.dimension)))
 
-    def embed_text(self, texts):
-        return None
-
 
 if __name__ == "__main__":
-    engine.api.core.load_embedder = lambda *_: NoModel()
+    engine.embed.loaded.load_embedder = lambda *_: NoModel()
+    engine.embed.loaded.Models.prompts = lambda *_: None
     main()

@@ -16,7 +16,7 @@ _BLOCK_ROWS = 1024
 class PromptRater:
     """Rates a word by the weight that its images put on the concrete prompts.
 
-    `prompt_vectors` is `embed_text(PROMPTS)`: concrete prompts in its first half, abstract ones
+    `prompt_vectors` has a row for each of `PROMPTS`: concrete ones in its first half, abstract ones
     in its second. Nothing else is assumed, so a stored array outlives changes to `PROMPTS`.
     """
 

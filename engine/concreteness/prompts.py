@@ -53,6 +53,6 @@ _ABSTRACT = (
     "thought",
 )
 
-# engine/embed/clip/default_texts.npz holds the default model's vectors for these.
+# engine/embed/preset_prompts.npz holds the presets' vectors for these.
 # The two lists must stay equally long: `PromptRater` splits stored vectors down the middle.
 PROMPTS: tuple[str, ...] = (*_CONCRETE, *_ABSTRACT)

@@ -12,6 +12,7 @@ from index_config.errors import ModelError
 from index_config.models import (
     COLOUR_MODELS,
     MODEL_CHOICES,
+    PINS,
     TIMM_PREFIX,
     is_open_clip,
     sift_codewords,
@@ -20,13 +21,23 @@ from index_config.models import (
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-__all__ = ["Embedder", "TextEncoder", "load_embedder", "load_text_encoder"]
+__all__ = [
+    "Embedder",
+    "NotOpenClipError",
+    "TextEncoder",
+    "load_embedder",
+    "load_text_encoder",
+    "weights_of",
+]
+
+
+class NotOpenClipError(ModelError):
+    """The model was found, and is of another kind."""
 
 
 class Embedder(Protocol):
     """A loaded model."""
 
-    dimension: int
     input_size: int
     """The side, in pixels, of the square that the model sees."""
     batch_size: int
@@ -39,12 +50,6 @@ class Embedder(Protocol):
 
     def embed(self, pixels: Sequence[Bytes]) -> Floats:
         """One unit row for each prepared image."""
-
-    def embed_text(self, texts: Sequence[str]) -> Floats | None:
-        """One unit row for each text, or None if the model has no usable text tower.
-
-        The tower is loaded for this call and dropped after it.
-        """
 
 
 class TextEncoder(Protocol):
@@ -66,6 +71,26 @@ def load_text_encoder(model: str) -> TextEncoder | None:
         return load_clip_text(ClipFiles(model))
 
 
+def weights_of(model: str) -> str | None:
+    """A digest of a model's weights, which are downloaded if need be. None if it has none."""
+    if not (is_open_clip(model) or model.startswith(TIMM_PREFIX)):
+        return None
+    from engine.embed.clip.files import ClipFiles
+    from engine.embed.digests import digest, file_sha256
+    from engine.embed.network_embedder import loading
+
+    with loading(model):
+        if not is_open_clip(model):
+            from engine.embed.timm_embedder import timm_files
+
+            return digest(file_sha256(timm_files(model)[1]))
+        files = ClipFiles(model)
+        found = files.weights_digest()
+        if model in PINS and found != PINS[model].weights:
+            raise ValueError(f"{files.weights().parent} does not hold its files: delete it")
+    return found
+
+
 def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
     """Load a model by its resolved name, downloading it if it is not cached.
 
@@ -85,7 +110,10 @@ def load_embedder(model: str, documents: Documents | None = None) -> Embedder:
         from engine.embed.sift import SiftEmbedder
 
         return SiftEmbedder(codewords, documents)
-    raise ModelError(f'"{model}" is not a model that can embed images: use {MODEL_CHOICES}.')
+    raise ModelError(
+        f'"{model}" is not a model that can embed images. If it names your own embedder, give '
+        f"that object in Python: Index(path, model=embedder). Otherwise use {MODEL_CHOICES}."
+    )
 
 
 def _load_open_clip(model: str) -> Embedder:

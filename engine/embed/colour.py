@@ -22,6 +22,3 @@ class ColourEmbedder:
             red, green, blue = (image.reshape(-1, 3) >> 4).T.astype(np.int16)
             row[:] = np.bincount(red << 8 | green << 4 | blue, minlength=self.dimension)
         return unit_rows(counts)
-
-    def embed_text(self, texts: Sequence[str]) -> None:
-        return None

@@ -45,9 +45,6 @@ class NetworkEmbedder:
             vectors = list(self._lanes.map(self._embed_part, _parts(pixels, size)))
         return checked(np.concatenate(vectors), self._model, self.description)
 
-    def embed_text(self, texts: Sequence[str]) -> Floats | None:
-        return None
-
     def _is_better_whole(self, images: int) -> bool:
         return images == 1
 

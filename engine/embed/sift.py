@@ -57,9 +57,6 @@ class SiftEmbedder:
             row[:] = np.bincount(nearest, minlength=self.dimension)
         return unit_rows(counts)
 
-    def embed_text(self, texts: Sequence[str]) -> None:
-        return None
-
     def _learn(self, images: Sequence[Bytes]) -> bytes:
         from sklearn.cluster import KMeans
 

@@ -1,8 +1,5 @@
 """The OpenCLIP back end."""
 
-from collections.abc import Sequence
-
-from engine.arrays import Floats
 from engine.embed.clip.files import ClipFiles
 from engine.embed.clip.lean_blocks import make_lean
 from engine.embed.clip.towers import load_image_tower
@@ -12,11 +9,8 @@ from engine.embed.torch_embedder import TorchEmbedder, Tower
 class OpenClipEmbedder(TorchEmbedder):
     """Holds only the image tower in memory."""
 
-    def embed_text(self, texts: Sequence[str]) -> Floats | None:
-        return self._files.embed_text(texts)
-
     def _load(self) -> Tower:
-        files = self._files = ClipFiles(self._model)
+        files = ClipFiles(self._model)
         network = load_image_tower(files.settings, files.weights())
         make_lean(network)
         framing = files.framing(network.image_size)

@@ -1,20 +1,13 @@
-"""An OpenCLIP model's configuration and text tower. Only running the tower imports torch."""
+"""An OpenCLIP model's files and configuration, which can be read without torch."""
 
 import json
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from engine.arrays import Floats
+from engine.embed.digests import digest, file_sha256
 from engine.embed.images.framing import Framing, resampling, square_side
 from engine.embed.model_files import ModelFiles
-from index_config.models import DEFAULT_MODEL
+from index_config.models import PINS
 
-# The default model's vectors for the texts that every new index asks for, as `run_text_tower` gave
-# them: the arrays `texts` and `vectors`. Computing them takes as long as embedding 500 images.
-KEPT_TEXTS = Path(__file__).with_name("default_texts.npz")
 _USUAL_STEPS: dict[str, Any] = {
     "mean": (0.48145466, 0.4578275, 0.40821073),
     "std": (0.26862954, 0.26130258, 0.27577711),
@@ -29,25 +22,34 @@ class ClipFiles(ModelFiles):
 
     def __init__(self, model: str) -> None:
         super().__init__(model)
-        document = json.loads(self.config().read_bytes())
-        self.settings, stated = document["model_cfg"], document.get("preprocess_cfg") or {}
-        self._steps = _USUAL_STEPS | {key: each for key, each in stated.items() if each is not None}
-        self.levels = self._steps["mean"], self._steps["std"]
+        if model in PINS and not self.is_cached():
+            self._use_cached_equal(PINS[model].weights)
+        self._read_config()
 
     def framing(self, image_size: object) -> Framing:
         steps, side = self._steps, square_side(image_size)
         filtering = resampling(steps["interpolation"])
         return Framing(side, steps["resize_mode"], filtering, steps["fill_color"])
 
-    def embed_text(self, texts: Sequence[str]) -> Floats | None:
-        if self.model == DEFAULT_MODEL:
-            with np.load(KEPT_TEXTS) as kept:
-                if kept["texts"].tolist() == list(texts):
-                    return np.asarray(kept["vectors"])
-        return self.run_text_tower(texts)
+    def weights_digest(self) -> str:
+        """Of the weights, and of the settings that also decide a picture's vector."""
+        steps = {key: self._steps[key] for key in _USUAL_STEPS}
+        design = self.settings["vision_cfg"], bool(self.settings.get("quick_gelu"))
+        return digest(file_sha256(self.weights()), design, steps)
 
-    def run_text_tower(self, texts: Sequence[str]) -> Floats | None:
-        from engine.embed.clip.text import load_clip_text
+    def _use_cached_equal(self, weights: str) -> None:
+        """Another commit with the same weights, as an earlier download may be, does as well."""
+        pinned = self.revision
+        for revision in self.cached_revisions():
+            self.revision = revision
+            if self.is_cached():
+                self._read_config()
+                if self.weights_digest() == weights:
+                    return
+        self.revision = pinned
 
-        encoder = load_clip_text(self)
-        return encoder.embed(texts) if encoder else None
+    def _read_config(self) -> None:
+        document = json.loads(self.config().read_bytes())
+        self.settings, stated = document["model_cfg"], document.get("preprocess_cfg") or {}
+        self._steps = _USUAL_STEPS | {key: each for key, each in stated.items() if each is not None}
+        self.levels = self._steps["mean"], self._steps["std"]

@@ -27,7 +27,8 @@ def load_tokenizer(text_config: Config, files: ModelFiles) -> Tokenize | None:
     if options.keys() - {"clean"}:
         return None
 
-    source = files if files.is_local else ModelFiles(f"hf-hub:{repository}")
+    home = f"hf-hub:{repository}"
+    source = files if files.is_local or home == files.model else ModelFiles(home)
     definition, settings = source.find("tokenizer.json"), source.find("tokenizer_config.json")
     if definition is None or settings is None:
         return None

@@ -74,9 +74,6 @@ class Int8ClipEmbedder(NetworkEmbedder):
         super().__init__(files.model, framing, len(self._projection), "cpu, int8", lanes, cores)
         self.batch_size = max(self.batch_size, _LEAST_BATCH)
 
-    def embed_text(self, texts: Sequence[str]) -> Floats | None:
-        return self._files.embed_text(texts)
-
     def _load(self, file: Any, lanes: ThreadPoolExecutor, depth: int) -> None:
         def read(name: str) -> Floats:
             return np.asarray(file.get_tensor(f"visual.{name}"), np.float32)

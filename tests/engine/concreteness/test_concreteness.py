@@ -14,7 +14,7 @@ from benchmarks import concreteness as benchmark
 from engine.arrays import Floats, offsets_of, unit_rows
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
 from engine.concreteness.prompts import _ABSTRACT, _CONCRETE
-from engine.embed import load_embedder
+from engine.embed import load_text_encoder
 from tests.support.tiny_model import TINY_DIMENSION, write_tiny_model
 
 SIZES = [1, 2, 7, 1, 1100, 30, 3]
@@ -102,7 +102,7 @@ def test_the_benchmark_finds_a_planted_agreement(
     tmp_path: Path, capsys: pytest.CaptureFixture[str]
 ) -> None:
     model = write_tiny_model(tmp_path / "model")
-    prompt_vectors = load_embedder(model).embed_text(PROMPTS)
+    prompt_vectors = load_text_encoder(model).embed(PROMPTS)
     assert prompt_vectors is not None
     words = [f"word{number}" for number in range(40)]
     vectors = random_rows(3 * len(words), seed=3, dimension=TINY_DIMENSION)

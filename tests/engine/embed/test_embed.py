@@ -20,10 +20,11 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from engine.arrays import Floats
 from engine.concreteness import PROMPTS
-from engine.embed import Embedder, load_embedder
+from engine.embed import Embedder, load_embedder, load_text_encoder
 from engine.embed.images.framing import Framing, resampling
 from engine.embed.int8.clip import Int8ClipEmbedder
 from engine.embed.int8.tiles import IS_SUPPORTED
+from engine.embed.loaded import KEPT_PROMPTS
 from engine.kernels.cpu import target_features
 from index_config.errors import ModelError
 from index_config.models import DEFAULT_MODEL
@@ -152,7 +153,7 @@ def test_float32_matches_open_clip(architecture: str, tmp_path: Path) -> None:
     embedder, images = load_embedder(model), drawings(5)
     image_vectors, text_vectors = reference(model, images)
     np.testing.assert_allclose(embedded(embedder, images), image_vectors, atol=1e-5)
-    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors, atol=1e-5)
+    np.testing.assert_allclose(load_text_encoder(model).embed(TEXTS), text_vectors, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +186,7 @@ def test_int8_suits_other_shapes_and_designs(overrides, is_plain, tmp_path, monk
     errors = np.linalg.norm(embedded(embedder, images) - image_vectors, axis=1)
     assert isinstance(embedder, Int8ClipEmbedder) == is_plain
     assert 1e-5 < errors.min() <= errors.max() < 0.03
-    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors, atol=1e-5)
+    np.testing.assert_allclose(load_text_encoder(model).embed(TEXTS), text_vectors, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -245,22 +246,27 @@ def test_the_default_model_is_faithful_at_its_automatic_precision(
     embedder, images = load_embedder(DEFAULT_MODEL), drawings(6)
     image_vectors, text_vectors = reference(DEFAULT_MODEL, images, [*TEXTS, *PROMPTS[::8]])
     assert (embedded(embedder, images) * image_vectors).sum(axis=1).mean() > 0.998
-    np.testing.assert_allclose(embedder.embed_text(TEXTS), text_vectors[: len(TEXTS)], atol=1e-5)
-    kept = embedder.embed_text(PROMPTS)[::8]
-    np.testing.assert_allclose(kept, text_vectors[len(TEXTS) :], atol=1e-5)
+    found = load_text_encoder(DEFAULT_MODEL).embed([*TEXTS, *PROMPTS[::8]])
+    np.testing.assert_allclose(found, text_vectors, atol=1e-5)
+    with np.load(KEPT_PROMPTS) as kept:
+        assert kept["texts"].tolist() == list(PROMPTS)
+        np.testing.assert_allclose(kept["default"][::8], text_vectors[len(TEXTS) :], atol=1e-5)
 
 
 @needs_avx2
-def test_the_default_model_needs_no_torch_on_a_cpu(monkeypatch: pytest.MonkeyPatch) -> None:
+def test_the_default_model_needs_no_torch_on_a_cpu(monkeypatch, tmp_path) -> None:
     monkeypatch.delenv("PICTOLEX_PRECISION")
     script = (
-        "import sys, PIL.Image, engine.embed, engine.concreteness\n"
-        f"model = engine.embed.load_embedder({DEFAULT_MODEL!r})\n"
-        "model.embed([model.prepare(PIL.Image.new('RGB', (900, 600)))])\n"
-        "print(len(model.embed_text(engine.concreteness.PROMPTS)), 'torch' in sys.modules)"
+        "import sys, engine, ingest\n"
+        "index = engine.Index('index')\n"
+        "index.ingest(ingest.Folder('en'), 'en')\n"
+        "print(index.info().concreteness_source, 'torch' in sys.modules)"
     )
-    said = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert said == f"{len(PROMPTS)} False\n"
+    (tmp_path / "en/night").mkdir(parents=True)
+    Image.new("RGB", (900, 600)).save(tmp_path / "en/night/1.png")
+    here = os.environ | {"PYTHONPATH": str(Path.cwd())}
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=here)
+    assert said.split() == [b"prompts", b"False"]
 
 
 @pytest.mark.parametrize(("native", "expected"), [(True, "bfloat16"), (False, "float32")])
@@ -280,7 +286,7 @@ def test_a_hugging_face_tokenizer_is_cleaned_cut_and_padded(tmp_path: Path) -> N
         "pool_type": "last",
     }
     model = write_tiny_model(tmp_path, text_cfg=text_config)
-    assert load_embedder(model).embed_text(TEXTS) is None
+    assert load_text_encoder(model) is None
 
     tokenizer = Tokenizer(models.WordLevel({"?": 0, "a": 1, "cat": 2, "<pad>": 3}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
@@ -290,7 +296,7 @@ def test_a_hugging_face_tokenizer_is_cleaned_cut_and_padded(tmp_path: Path) -> N
     tokens = torch.tensor([[1, 2, 3, 3, 3, 3, 3, 3], [2] * 8])
     with torch.inference_mode():
         expected = open_clip.create_model(model).eval().encode_text(tokens, normalize=True)
-    vectors = load_embedder(model).embed_text(["A CAT!", "cat " * 20])
+    vectors = load_text_encoder(model).embed(["A CAT!", "cat " * 20])
     np.testing.assert_allclose(vectors, expected.numpy(), atol=1e-5)
 
 
@@ -301,7 +307,7 @@ def test_a_model_without_text_weights_still_embeds_images(tiny: str, tmp_path: P
     (tmp_path / WEIGHTS).unlink()
     torch.save(image_state, tmp_path / "open_clip_pytorch_model.bin")
     embedder, images = load_embedder(model), drawings(2)
-    assert embedder.embed_text(TEXTS) is None
+    assert load_text_encoder(model) is None
     np.testing.assert_allclose(embedded(embedder, images), reference(tiny, images)[0], atol=1e-5)
 
 
@@ -377,8 +383,8 @@ def test_the_hub_is_asked_only_for_what_is_not_cached(
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text(revision)
     script = (
-        "from engine.embed import ModelError, load_embedder\n"
-        "print(load_embedder('hf-hub:owner/cached').embed_text(['a']).shape)\n"
+        "from engine.embed import ModelError, load_embedder, load_text_encoder\n"
+        "print(load_text_encoder('hf-hub:owner/cached').embed(['a']).shape)\n"
         "try: load_embedder('hf-hub:owner/absent')\n"
         "except ModelError as error: print(error)"
     )
