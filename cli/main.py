@@ -31,6 +31,7 @@ from cli.commands import (
 from cli.flags import refuse_repeats, with_flags
 from cli.interrupt import bound_interruption
 from cli.output import say, warn
+from cli.overwrites import guard_outputs
 from index_config.errors import PictolexError
 
 app = typer.Typer(
@@ -85,6 +86,7 @@ def main() -> None:
     gc.set_threshold(200_000)
     bound_interruption()
     command = typer.main.get_command(app)
+    guard_outputs(command)
     try:
         refuse_repeats(command, sys.argv[1:])
         command(prog_name="engine")
@@ -96,4 +98,6 @@ def main() -> None:
         warn(f"Error: {error.strerror or error}{place}.")
         sys.exit(1)
     finally:
-        gc.freeze()
+        # This spares a slow collection at exit. Triton would report what is left as leaked.
+        if "triton" not in sys.modules:
+            gc.freeze()

@@ -37,7 +37,11 @@ SearchChoice = Annotated[
     Search, typer.Option(help="Ask Qdrant, scan the pack or use a GPU. auto scans small languages.")
 ]
 MethodChoice = Annotated[
-    str, typer.Option(metavar="M", help=f"How words are scored: {', '.join(BUILT_IN)}.")
+    str | None,
+    typer.Option(
+        metavar="M",
+        help=f"How words are scored: {', '.join(BUILT_IN)}. Default: the best that is ready.",
+    ),
 ]
 Model = Annotated[
     str | None,

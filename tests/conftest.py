@@ -1,6 +1,7 @@
 import os
 import secrets
 import shutil
+import signal
 
 # Idle BLAS threads spin, which starves the other workers. This must come before NumPy.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -14,6 +15,9 @@ from engine import Index
 from index_config.place import ServerPlace
 from tests.support import add, clustered_words
 from tests.support.server import Server
+
+# A background job inherits SIGINT as ignored, and would hand that on to the commands under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

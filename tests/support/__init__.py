@@ -30,6 +30,7 @@ def run(*arguments, status=0, stdin="", cwd=None, **environment):
         encoding="utf-8",
         cwd=cwd,
         env=ENVIRONMENT | environment,
+        timeout=300,
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr

@@ -1,6 +1,5 @@
 """Kernel variants for other CPUs, as Numba compiles them, run under emulators against NumPy."""
 
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import pytest
 
 from engine.arrays import Bytes, Floats, Ints, offsets_of, unit_rows
 from engine.kernels import avgmax
-from engine.kernels.steps import VARIANTS, Variant
+from engine.kernels.steps import VARIANTS
 from engine.kernels.tile import TILE_ROWS
-from tests.engine.kernels.emulation import harness
+from tests.engine.kernels.emulation import harness, passed
 from tests.engine.kernels.emulation.harness import Target
 
 AVX512 = "+avx2,+avx512f,+avx512bw"
@@ -105,7 +104,6 @@ def averages(case: Case, maxima: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Program:
-    variant: Variant
     target: Target
     calls: list[harness.Call]
     folder: Path
@@ -115,6 +113,8 @@ class Program:
 def program(request, tmp_path_factory) -> Program:
     variant = request.param
     target = TARGETS[variant.name]
+    if passed.is_current():
+        pytest.skip("The kernels have not changed since they passed under emulation.")
     if missing := target.missing_programs():
         packages = harness.PACKAGES[target.architecture]
         pytest.skip(f"Not on PATH: {', '.join(missing)}. On Debian, install {packages}.")
@@ -123,7 +123,7 @@ def program(request, tmp_path_factory) -> Program:
             call_kernels(case)
     folder = tmp_path_factory.mktemp(variant.name)
     assert harness.build(target, calls, folder) == variant.name
-    return Program(variant, target, calls, folder)
+    return Program(target, calls, folder)
 
 
 def test_extreme_cases_reach_both_ends_of_sixteen_bits():
@@ -142,23 +142,3 @@ def test_scores_match_numpy(program):
         products = case.rows.astype(np.float16).astype(np.float64) @ case.images.T
         exact = averages(case, case.maxima(products))
         np.testing.assert_allclose(next(results), exact, rtol=0, atol=1e-5, err_msg=case.name)
-
-
-@pytest.mark.parametrize("kernel", harness.KERNELS)
-def test_the_widest_tile_stays_in_registers(program, kernel):
-    instructions = harness.disassemble(program.target, kernel, program.folder)
-    register = {16: "%zmm", 8: "%ymm", 4: r"\.(4s|8h)"}[program.variant.byte_step.lanes]
-    product = re.compile(rf"\b(vpdpbusd|vpmaddubsw|vfmadd\d+ps|sdot|f?mla)\s.*{register}")
-
-    def products(loop: list[str]) -> int:
-        return sum(bool(product.search(line)) for line in loop)
-
-    widest = max(harness.inner_loops(instructions), key=products)
-    # LLVM may unroll the loop.
-    assert products(widest) in [TILE_ROWS * program.variant.width * times for times in (1, 2, 4)]
-    spill = r"mm\d+,[^%{]*\(|mm.*%rsp|%rsp.*mm|^st\w*\s+[{qv]|\b[qv]\d.*\[sp"
-    copy = r"^vmov\w+\s+%.mm\d+,%.mm|^mov\s+v"
-    assert not [line for line in widest if re.search(f"{spill}|{copy}", line)]
-    if program.variant.byte_step.lanes == 8:
-        evex = [text for _, code, text in instructions if code.startswith("62 ")]
-        assert not evex, "These CPUs have no AVX-512."

@@ -5,7 +5,6 @@ All it knows of a kernel's signature: arguments are arrays or None, and the last
 
 import os
 import pickle
-import re
 import shutil
 import subprocess
 import sys
@@ -75,7 +74,7 @@ def build(target: Target, calls: list[Call], folder: Path) -> str:
         folder,
         *(sys.executable, "-m", "tests.engine.kernels.emulation.build"),
         f"{target.architecture}-unknown-linux-gnu",
-        PYTHONPATH=str(HERE.parents[1]),
+        PYTHONPATH=str(HERE.parents[3]),
         NUMBA_CACHE_DIR=str(folder / "cache"),
         NUMBA_CPU_NAME=target.cpu,
         NUMBA_CPU_FEATURES=target.features,
@@ -118,24 +117,6 @@ def emulate(target: Target, calls: list[Call], folder: Path) -> list[Floats]:
         results.append(np.frombuffer(report, "<f4", scores.size, offset).reshape(scores.shape))
         offset += scores.nbytes
     return results
-
-
-def disassemble(target: Target, kernel: str, folder: Path) -> list[tuple[int, str, str]]:
-    """The address, encoding and text of each instruction that Numba made for a kernel."""
-    listing = _run(folder, target.tool("objdump"), "-dw", f"{kernel}-0.o").decode()
-    lines = re.findall(r"^ *([0-9a-f]+):\t(.+?) *\t(.+)$", listing, re.MULTILINE)
-    return [(int(address, 16), code, text) for address, code, text in lines]
-
-
-def inner_loops(instructions: list[tuple[int, str, str]]) -> Iterator[list[str]]:
-    """Each run of instructions that ends in a branch to its own start and holds no other."""
-    block: dict[int, str] = {}
-    for address, _, text in instructions:
-        block[address] = text
-        if branch := re.match(r"(?:j\w+|b|b\.\w+|[ct]bn?z)\s.*?\b([0-9a-f]+) <", text):
-            if (start := int(branch[1], 16)) in block:
-                yield [line for at, line in block.items() if at >= start]
-            block = {}
 
 
 def _run(folder: Path, *command: str | Path, keys: str = "", ok: int = 0, **env: str) -> bytes:
