@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, UnidentifiedImageError, _imaging
+from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError, _imaging
 
+from engine.embed.images.profiles import in_srgb
 from index_config.errors import UnreadableImageError
 
 MAX_IMAGE_BYTES = 64 * 2**20
@@ -25,6 +26,8 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "BMP", "TIFF", "ICO", 
 # A JPEG decoded at a reduced scale keeps this many times the pixels a side that the model sees.
 _DRAFT_MARGIN = 2
 _SAMPLES_A_SIDE = 3
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_TEXT = (b"tEXt", b"zTXt", b"iTXt")
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -49,6 +52,8 @@ def _silence_decoders() -> None:
 
 pillow_heif.register_heif_opener()
 _silence_decoders()
+# Pillow's own limit, which also bounds a colour profile, is less than printers' profiles take.
+PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 16 * 2**20)
 
 
 def read_image_file(path: Path) -> bytes:
@@ -70,15 +75,12 @@ def read_image_file(path: Path) -> bytes:
 
 
 def decode_image(data: bytes, size: int) -> Image.Image:
-    """The first frame, upright, in RGB on white. `size` is the side that the model sees."""
+    """The first frame, upright, in sRGB on white. `size` is the side that the model sees."""
     if not data:
         raise UnreadableImageError("empty file")
     _check_byte_count(len(data))
     try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        _check_dimensions(*image.size)
-        image.draft(None, (size * _DRAFT_MARGIN, size * _DRAFT_MARGIN))
-        image.load()
+        image = _load(data, size)
         turn = _uprighting_turn(image)
         flat = _rgb_on_white(image)
         return flat if turn is None else flat.transpose(turn)
@@ -109,6 +111,32 @@ def make_thumbnail(image: Image.Image) -> bytes:
     return encoded.getvalue()
 
 
+def _load(data: bytes, size: int) -> Image.Image:
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        _check_dimensions(*image.size)
+        image.draft(None, (size * _DRAFT_MARGIN, size * _DRAFT_MARGIN))
+        image.load()
+    except (ValueError, SyntaxError, OSError):
+        # Pillow refuses a whole PNG for a text or a profile that is too long, or broken.
+        for kinds in (_PNG_TEXT, (b"iCCP",)) if data.startswith(_PNG_SIGNATURE) else ():
+            if len(rest := _without_chunks(data, kinds)) < len(data):
+                return _load(rest, size)
+        raise
+    return image
+
+
+def _without_chunks(png: bytes, kinds: tuple[bytes, ...]) -> bytes:
+    start, kept = len(_PNG_SIGNATURE), bytearray(_PNG_SIGNATURE)
+    while start < len(png):
+        # Its length, its kind and its checksum take four bytes each.
+        stop = start + 12 + int.from_bytes(png[start : start + 4])
+        if png[start + 4 : start + 8] not in kinds:
+            kept += png[start:stop]
+        start = stop
+    return bytes(kept)
+
+
 def _check_byte_count(count: int) -> None:
     if count > MAX_IMAGE_BYTES:
         raise UnreadableImageError("image too large", f"over {MAX_IMAGE_BYTES // 2**20} MiB")
@@ -132,8 +160,10 @@ def _uprighting_turn(image: Image.Image) -> Image.Transpose | None:
 
 
 def _rgb_on_white(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
     if image.mode == "F" or image.mode.startswith("I"):
         image = _eight_bit_grey(image)
+    image = in_srgb(image, profile)
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     layer = image if image.mode == "RGBA" else image.convert("RGBA")
