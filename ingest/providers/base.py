@@ -24,6 +24,15 @@ class Found:
     author: str = ""
 
 
+def usual_code(language: str) -> str | None:
+    """The bare code that services know it by, such as zh for cmn-Hant. None for a private one."""
+    import langcodes
+
+    code = langcodes.Language.get(language).prefer_macrolanguage().language
+    is_private = not code or code.startswith("x-") or (len(code) == 3 and "qaa" <= code <= "qtz")
+    return None if is_private else code
+
+
 class Provider(ABC):
     """`endpoint` is the user's choice or ours, so unlike the results it may be a private host."""
 
@@ -37,6 +46,10 @@ class Provider(ABC):
     @abstractmethod
     def search(self, word: str) -> Iterator[Found]:
         """Best first, asking for more only as they are used. Raises `FetchError`."""
+
+    def doubts(self, found: list[Found], wanted: int) -> bool:
+        """Whether results that release 0.2 stored may be wrong, and should be asked for again."""
+        return False
 
     def ask(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         url = Url(str(URL(self.endpoint).update_query(parameters)), trusted=True)

@@ -4,14 +4,26 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urljoin
 
-from ingest.providers.base import Found, Provider
+from ingest.providers.base import Found, Provider, usual_code
 from ingest.web.errors import FetchError
 
 MOST_PAGES = 5
+_CHINESE_SCRIPTS: dict[str | None, str] = {"Hans": "CN", "Hant": "TW"}
 
 
 def searxng_endpoint(address: str) -> str:
     return address.rstrip("/").removesuffix("/search") + "/search"
+
+
+def searxng_language(language: str) -> str:
+    """SearXNG refuses all but a code with at most a country, so a script is told by its country."""
+    import langcodes
+
+    if (code := usual_code(language)) is None:
+        return "all"
+    tag = langcodes.Language.get(language)
+    country = tag.territory or _CHINESE_SCRIPTS.get(tag.script if code == "zh" else None, "")
+    return f"{code}-{country}" if country.isalpha() else code
 
 
 class Searxng(Provider):
@@ -20,11 +32,10 @@ class Searxng(Provider):
     def search(self, word: str) -> Iterator[Found]:
         # These characters would choose an engine, a language or a time-out.
         text = f'"{word}"' if re.search(r"(^|\s)[!:?<]", word) else word
-        language = re.sub(r"-x-.*", "", self.run.language)
         parameters = {
             "q": re.sub(r"\s+([!:?<])", r"\1", text),
             "categories": "images",
-            "language": language,
+            "language": searxng_language(self.run.language),
             "format": "json",
         }
         for number in range(1, MOST_PAGES + 1):

@@ -28,6 +28,8 @@ USUAL_IMAGES = 20
 # Results beyond the limit stand in for those that fail or are filtered out.
 RESULTS_PER_IMAGE = 2.5
 FAILURES_IN_A_ROW = 5
+# Stored after a search's results, except by release 0.2.
+REPLY_FORMAT = 2
 
 
 class Search(Source):
@@ -93,12 +95,15 @@ class Search(Source):
 
 def _results(provider: Provider, word: str, wanted: int, origin: str) -> list[Found]:
     """A search is made once, unless more results are wanted or it found none and is retried."""
-
     run = provider.run
     if stored := run.writer.items.search_reply(run.language, word, origin):
-        asked, rows = json.loads(stored)
-        if (asked >= wanted or len(rows) < asked) and (rows or not run.options.retry_failed):
-            return [Found(*row) for row in rows[:wanted]]
+        asked, rows, *is_current = json.loads(stored)
+        kept = [Found(*row) for row in rows]
+        is_enough = (asked >= wanted or len(kept) < asked) and (
+            kept or not run.options.retry_failed
+        )
+        if is_enough and (is_current or not provider.doubts(kept, asked)):
+            return kept[:wanted]
     found: dict[str, list[str]] = {}
     try:
         for result in provider.search(word):
@@ -108,6 +113,6 @@ def _results(provider: Provider, word: str, wanted: int, origin: str) -> list[Fo
     except (AttributeError, KeyError, TypeError, ValueError):
         raise FetchError("the reply has an unexpected form", retryable=True) from None
     run.writer.items.record_search(
-        run.language, word, origin, json.dumps([wanted, list(found.values())])
+        run.language, word, origin, json.dumps([wanted, list(found.values()), REPLY_FORMAT])
     )
     return [Found(*row) for row in found.values()]
