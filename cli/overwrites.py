@@ -10,8 +10,18 @@ from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
+from typer.core import TyperGroup
+
 from cli.options import open_index
 from index_config.outputs import Inputs, check_outputs
+
+
+class GuardedGroup(TyperGroup):
+    """The application's class, so that the rule holds however the application is run."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        guard_outputs(self)
 
 
 def guard_outputs(command: Any) -> None:

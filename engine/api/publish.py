@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypedDict, Unpack
 
 from engine.api.review import Reviews
+from engine.embed.provenance import export_metadata
 from engine.export import lexicon
 from engine.export.book import Article, Book, illustrate, write_book
 from engine.export.lift import PICTURES
@@ -21,7 +22,6 @@ from engine.progress import Progress, silent
 from engine.results.lexicon import LexiconEntry, LexiconSummary, ReviewUse
 from index_config.errors import InputError
 from index_config.layout import File
-from index_config.manifest import vector_space
 from index_config.outputs import check_output, check_picture_folder
 
 ENTRIES_A_WORD = 5
@@ -122,7 +122,7 @@ class Publish(Reviews):
         from engine.export.vectors import export_vectors
 
         pack = self._reader.language(lang).catalogue
-        return export_vectors(pack, vector_space(self._manifest(), self._documents), path)
+        return export_vectors(pack, export_metadata(self._manifest(), self._documents), path)
 
     def _require_accepted(self, source: str, target: str) -> tuple[tuple[str, str], ...]:
         if not (pairs := self.reviewed_dictionary(source, target).pairs):

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from engine.lookup.credits import distinct_origin, public_model
+from engine.lookup.credits import distinct_origin
 from engine.pack.catalogue import Catalogue
 from engine.store.points import hex_list
 from index_config.layout import File
@@ -12,7 +12,6 @@ from index_config.outputs import check_ending, writing
 from index_config.schema import (
     CONCRETENESS,
     CONTENT_HASH,
-    MODEL_METADATA,
     ORIGIN,
     RANK,
     VECTOR,
@@ -20,7 +19,7 @@ from index_config.schema import (
 )
 
 
-def export_vectors(pack: Catalogue, model: str, path: File) -> int:
+def export_vectors(pack: Catalogue, metadata: dict[bytes, bytes], path: File) -> int:
     """Write one row for each (word, image), and return how many."""
     check_ending(path, ".parquet")
     types = {
@@ -31,7 +30,7 @@ def export_vectors(pack: Catalogue, model: str, path: File) -> int:
         ORIGIN: pa.string(),
         CONCRETENESS: pa.float64(),
     }
-    schema = pa.schema(types, metadata={MODEL_METADATA: public_model(model)})
+    schema = pa.schema(types, metadata=metadata)
     with (
         writing(path) as scratch,
         pq.ParquetWriter(scratch, schema, use_dictionary=[WORD]) as file,

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from engine.results.items import Item
 from engine.results.words import Picture
-from index_config.models import LOCAL_PREFIX
 from index_config.schema import content_hash
 from index_config.words import spelling
 
@@ -63,12 +62,6 @@ def public_item(item: Item) -> Item:
 def public_text(text: str) -> str:
     """Any text, without the folders of the files and the passwords of the addresses in it."""
     return _FOLDERS.sub("", _without_secrets(text)) if "/" in text or "\\" in text else text
-
-
-def public_model(model: str) -> str:
-    """A model in a local folder goes by that folder's own name."""
-    name = model.removeprefix(LOCAL_PREFIX)
-    return model.removesuffix(name) + public_origin(name.rstrip("/\\"))
 
 
 def web_link(address: str) -> str:

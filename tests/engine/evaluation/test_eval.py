@@ -117,10 +117,10 @@ def test_each_protocol_choice(ladder, options, mrr):
 @pytest.mark.parametrize(
     ("pair", "advice"),
     [
-        (("a", "kata"), "--swap"),
-        (("mot", "a"), "--from fr"),
-        (("kata", "mot"), "--to fr"),
-        (("kata", "KATA"), "--keep-alike"),
+        (("a", "kata"), "`swap`"),
+        (("mot", "a"), "`source` fr"),
+        (("kata", "mot"), "`target` fr"),
+        (("kata", "KATA"), "`keep_alike`"),
         (("chien", "a"), "0 of its 1 id words and 1 of its 1 en words"),
     ],
 )
