@@ -1,7 +1,7 @@
 """One rule for every command: its outputs are checked against all else that it names.
 
-An output is `--output`, or a path option that is `writable`. Any other argument counts as an input,
-so the writers refuse an existing file that a command forgot to declare.
+An output is `--output`, or has the metavar OUTPUT. Any other argument counts as an input, so the
+writers refuse an existing file that a command forgot to declare.
 """
 
 import os
@@ -14,6 +14,8 @@ from typer.core import TyperGroup
 
 from cli.options import open_index
 from index_config.outputs import Inputs, check_outputs
+
+OUTPUT = "OUTPUT"
 
 
 class GuardedGroup(TyperGroup):
@@ -51,7 +53,7 @@ def _guarded(run: Callable[..., Any], outputs: Collection[str], uses_index: bool
 
 
 def _is_output(parameter: Any) -> bool:
-    return "--output" in parameter.opts or getattr(parameter.type, "writable", False)
+    return "--output" in parameter.opts or parameter.metavar == OUTPUT
 
 
 def _texts(value: object) -> list[str]:
