@@ -12,9 +12,9 @@ import pytest
 from langcodes import standardize_tag
 from PIL import Image
 
+from benchmarks.demo_pack import upstream
+from benchmarks.demo_pack.build import encode_picture, write_archive
 from index_config.errors import InputError
-from ingest.demo import upstream
-from ingest.demo.build_pack import encode_picture, write_archive
 from ingest.demo.pack import ENGLISH_STYLES, OTHER_STYLES, DemoPack
 
 CAT = "1f408"

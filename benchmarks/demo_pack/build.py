@@ -1,4 +1,4 @@
-"""Builds `pack.zip` from its upstream packages: `python -m ingest.demo.build_pack`.
+"""Builds `pack.zip` from its upstream packages: `python -m benchmarks.demo_pack.build`.
 
 docs/demo.md lists the tools, at the versions that reproduce the shipped file byte for byte.
 """
@@ -15,9 +15,10 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from ingest.demo import cldr, upstream
-from ingest.demo.artwork import Emoji, FileStyle, FontStyle, IconifyStyle, Style
+from benchmarks.demo_pack import cldr, upstream
+from benchmarks.demo_pack.artwork import Emoji, FileStyle, FontStyle, IconifyStyle, Style
 
+PACK = Path(__file__).parents[2] / "ingest/demo/pack.zip"
 PICTURE_SIDE = 128
 WEBP_QUALITY = 50
 # Things and places. Smileys, people, symbols and flags would not fit in the pack's size.
@@ -88,7 +89,7 @@ def write_archive(members: Mapping[str, bytes], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Build the demo pack from its upstream packages.")
-    parser.add_argument("--output", type=Path, default=Path(__file__).with_name("pack.zip"))
+    parser.add_argument("--output", type=Path, default=PACK)
     parser.add_argument("--downloads", type=Path, help="keep the packages here between builds")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

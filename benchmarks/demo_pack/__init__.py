@@ -1,0 +1,1 @@
+"""Builds the pack of drawings and names that the demo ships."""
