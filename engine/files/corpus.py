@@ -1,28 +1,18 @@
 """Running text, plain or compressed, as a stream of lower-case tokens."""
 
-import bz2
-import gzip
-import lzma
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import regex
 
-from engine.files.rows import text_errors
+from engine.files.text import open_text
 from index_config.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 20
 # Joiners are spelling in Persian. A number, and any other mark, is a token but not a word.
 _LETTERS = r"\p{L}[\p{L}\p{M}\u200c\u200d]*+"
 _TOKEN = regex.compile(rf"{_LETTERS}(?:-{_LETTERS})*+|\d++|[^\s\ufeff]")
-_OPENERS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".dz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
 
 
 def tokens_of(text: str) -> list[str]:
@@ -32,8 +22,7 @@ def tokens_of(text: str) -> list[str]:
 
 def read_tokens(path: Path, encoding: str) -> Iterator[list[str]]:
     """A block at a time, so that a line may be of any length."""
-    opener = _OPENERS.get(path.suffix.lower(), open)
-    with text_errors(path, encoding), opener(path, "rt", encoding=encoding) as file:
+    with open_text(path, encoding) as file:
         held = ""
         while block := file.read(BLOCK_CHARACTERS):
             if "\0" in block:

@@ -1,28 +1,18 @@
 """Bilingual dictionaries: MMID, MUSE, XLING, Bergsma and Van Durme, and spreadsheet exports."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from engine.files.rows import (
-    DEFAULT_ENCODING,
-    Row,
-    is_workbook,
-    read_lines,
-    read_sheet,
-    split_rows,
-    unguard_formula,
-)
-from index_config.errors import InputError, UnknownLanguageError
+from engine.files.columns import SCORED, find_columns
+from engine.files.rows import DEFAULT_ENCODING, read_rows, unguard_formula
+from engine.files.totals import without_totals
+from index_config.errors import InputError
 from index_config.languages import language_code
+from index_config.layout import File
 
-HEADER, HEADER_WITHIN_ROWS = "a header or title", 5
-_HEADINGS = {
-    *("word", "headword", "term", "lemma", "source", "src", "foreign", "original"),
-    *("translation", "translations", "target", "tgt", "trg", "gloss", "meaning"),
-}
+HEADER, TOTAL = "a header or title", "a total"
 
 
 @dataclass(frozen=True)
@@ -37,96 +27,79 @@ class Dictionary:
 
     pairs: tuple[tuple[str, str], ...]
     skipped: tuple[SkippedRow, ...] = ()
+    file: Path | None = field(default=None, compare=False, repr=False)
+
+
+DictionaryLike = File | Dictionary | Mapping[str, str | Iterable[str]] | Iterable[Sequence[str]]
+"""A file; a mapping from each word to its translation, or to several; or pairs."""
 
 
 def read_dictionary(
-    path: Path,
+    path: File,
     languages: tuple[str, str] | None = None,
     *,
     swap: bool = False,
     encoding: str = DEFAULT_ENCODING,
 ) -> Dictionary:
     """A word, then its translations, on each row. `swap` reads it the other way round, and so does
-    a header that names the two `languages` in the other order."""
+    a header that names the two `languages` in the other order. Other columns are ignored."""
+    path = Path(path)
     separator, rows = read_rows(path, encoding, spaces=True)
-    skipped, notes = [], set()
-    if header := _find_header(rows, languages):
-        header_line, headings = header
-        kinds = [_heading(cell, languages) for cell in headings]
-        swap = swap or (languages is not None and tuple(kinds[:2]) == languages[::-1])
-        notes = {at for at, kind in enumerate(kinds) if headings[at] and not kind}
-        # `engine lexicon` writes a header, and guards words that look like formulas.
-        rows = [(line, list(map(unguard_formula, cells))) for line, cells in rows]
-        skipped = [SkippedRow(line, HEADER) for line, _ in rows if line <= header_line]
-
+    # A row that is one quoted cell is rather a word and a translation with a stray mark each.
+    rows = [
+        (line, f'"{cells[0]}"'.split("\t") if len(cells) == 1 and "\t" in cells[0] else cells)
+        for line, cells in rows
+    ]
+    entries = dict(without_totals(rows))
+    columns = find_columns(list(entries.items()), languages and _codes(languages), path)
+    turn = swap and not columns.turned
+    skipped: list[SkippedRow] = []
     pairs: dict[tuple[str, str], None] = {}
-    for line, cells in rows[len(skipped) :]:
-        word, *others = ("" if at in notes else cell for at, cell in enumerate(cells))
-        translations = [other for other in others if other]
-        if not word or not translations:
+    for line, cells in rows:
+        if columns.header_line:
+            # Pictolex writes a header, and guards words that look like formulas.
+            cells = list(map(unguard_formula, cells))
+        word = cells[columns.word] if columns.word < len(cells) else ""
+        translations = [cells[at] for at in columns.translations if at < len(cells) and cells[at]]
+        if line <= columns.header_line or entries.get(columns.header_line) == cells:
+            skipped.append(SkippedRow(line, HEADER))
+        elif line not in entries:
+            skipped.append(SkippedRow(line, TOTAL))
+        elif not word or not translations:
             skipped.append(SkippedRow(line, "no translation" if word else "no word"))
         elif separator == " " and len(translations) > 1:
             skipped.append(SkippedRow(line, "more than two words with only spaces between them"))
         else:
-            pairs |= {(other, word) if swap else (word, other): None for other in translations}
+            pairs |= {(other, word) if turn else (word, other): None for other in translations}
     if not pairs:
         last = f" Line {skipped[-1].line} has {skipped[-1].cause}." if skipped else ""
         raise InputError(f"{path} has no row with a word and its translation.{last}")
-    return Dictionary(tuple(pairs), tuple(skipped))
+    return Dictionary(tuple(pairs), tuple(skipped), path.absolute())
 
 
-def as_dictionary(
-    given: str | PathLike[str] | Dictionary, languages: tuple[str, str]
-) -> Dictionary:
-    return given if isinstance(given, Dictionary) else read_dictionary(Path(given), languages)
+def as_dictionary(given: DictionaryLike, languages: tuple[str, str]) -> Dictionary:
+    if isinstance(given, Dictionary):
+        return given
+    if isinstance(given, str | PathLike):
+        return read_dictionary(given, languages)
+    if not isinstance(given, Iterable):
+        raise InputError(f"A dictionary is a file, a dict or pairs, not {type(given).__name__}.")
+    entries = given.items() if isinstance(given, Mapping) else given
+    if not (pairs := dict.fromkeys(pair for entry in entries for pair in _pairs(entry))):
+        raise InputError("The dictionary has no word with a translation.")
+    return Dictionary(tuple(pairs))
 
 
-def read_rows(path: Path, encoding: str, spaces: bool) -> tuple[str | None, list[Row]]:
-    """The separator and rows of a file that need not have a header. `spaces` may separate too."""
-    if is_workbook(path):
-        separator, rows = None, list(read_sheet(path))
-    else:
-        lines = list(read_lines(path, encoding))
-        separator = _separator(lines) or (" " if spaces else "\t")
-        rows = list(split_rows(lines, separator, path))
-    # A spreadsheet need not start in its first column.
-    margin = min((_blanks(cells) for _, cells in rows if _filled(cells) > 1), default=0)
-    rows = [(line, cells[min(margin, _blanks(cells)) :]) for line, cells in rows]
-    return separator, rows
+def _pairs(entry: object) -> Iterator[tuple[str, str]]:
+    match list(entry) if isinstance(entry, Iterable) and not isinstance(entry, str) else None:
+        case [str(), str(), float()] | [str(), Mapping()]:
+            raise InputError(f"The dictionary {SCORED}")
+        case [str(word), Iterable() as given] if word.strip():
+            others = [given] if isinstance(given, str) else list(given)
+            if all(isinstance(other, str) and other.strip() for other in others):
+                return ((word.strip(), other.strip()) for other in others)
+    raise InputError(f"A dictionary's entry is a word and its translations, not {entry!r:.80}.")
 
 
-def _separator(lines: list[str]) -> str | None:
-    filled = [line for line in lines if line.strip()]
-    counts = {separator: sum(separator in line for line in filled) for separator in "\t;,|"}
-    # In order of how seldom a word would hold one.
-    common = (separator for separator, count in counts.items() if 2 * count >= len(filled))
-    return next(common, "\t" if counts["\t"] else None)
-
-
-def _find_header(rows: list[Row], languages: tuple[str, str] | None) -> Row | None:
-    full_rows = [row for row in rows if _filled(row[1]) > 1]
-    for line, cells in full_rows[:HEADER_WITHIN_ROWS]:
-        first, second = [_heading(cell, languages) for cell in cells if cell][:2]
-        if first and second and first != second:
-            return line, cells
-    return None
-
-
-def _heading(cell: str, languages: Iterable[str] | None) -> str | None:
-    """The column heading or the language code that a cell spells, if it is one."""
-    name = re.sub(r"[\s_-]+word$", "", cell.casefold())
-    if (unnumbered := re.sub(r"[\s_-]*\d+$", "", name)) in _HEADINGS:
-        return unnumbered
-    try:
-        code = language_code(name)
-    except UnknownLanguageError:
-        return None
-    return code if code in (languages or ()) else None
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
-
-
-def _blanks(cells: list[str]) -> int:
-    return next(at for at, cell in enumerate(cells) if cell)
+def _codes(languages: tuple[str, str]) -> tuple[str, str]:
+    return language_code(languages[0]), language_code(languages[1])

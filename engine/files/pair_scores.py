@@ -2,21 +2,29 @@
 
 import math
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Callable
 
 from engine.files.rows import DEFAULT_ENCODING, unguard_formula
 from engine.files.table import read_table
 from index_config.errors import InputError
+from index_config.layout import File
 from index_config.words import folded, spelling
 
 _ALIASES = {"source": "word", "target": "translation", "candidate": "translation"}
 
 
-def read_pair_scores(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, dict[str, float]]:
-    """By folded word, each translation's score. A pair that is listed twice gets the higher."""
+def read_pair_scores(
+    path: File, encoding: str = DEFAULT_ENCODING, key: Callable[[str], str] = folded
+) -> dict[str, dict[str, float]]:
+    """By the word's `key`, each translation's score. A pair listed twice gets the higher."""
     scores: dict[str, dict[str, float]] = defaultdict(dict)
-    for row in read_table(path, ["word", "translation", "score"], (), encoding, _ALIASES):
+    for row in read_table(
+        path, ["word", "translation", "score"], ["confidence"], encoding, _ALIASES
+    ):
         row.require_fit(path)
+        if row.cells["confidence"] and not row.cells["score"]:
+            # In a lexicon, a pair that a person accepted and the system never offered.
+            continue
         word, other = (unguard_formula(row.cells[name]) for name in ("word", "translation"))
         try:
             score = float(row.cells["score"])
@@ -29,7 +37,7 @@ def read_pair_scores(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, 
             )
         if not word or not other:
             raise InputError(f"{path}, line {row.line}: the word or the translation is missing.")
-        listed = scores[folded(word)]
+        listed = scores[key(word)]
         listed[spelling(other)] = max(score, listed.get(spelling(other), score))
     if not scores:
         raise InputError(f"{path} has no scores.")

@@ -1,18 +1,18 @@
 """Human concreteness ratings, such as those of Brysbaert, Warriner and Kuperman."""
 
 from collections import defaultdict
-from pathlib import Path
 from statistics import fmean
 
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.table import read_table
 from index_config.errors import InputError
+from index_config.layout import File
 from index_config.words import folded
 
 _RATING_COLUMNS = dict.fromkeys(("conc.m", "conc_m", "concreteness"), "rating")
 
 
-def read_ratings(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, float]:
+def read_ratings(path: File, encoding: str = DEFAULT_ENCODING) -> dict[str, float]:
     """Ratings by folded word. A word that is rated twice gets the mean."""
     ratings = defaultdict(list)
     for row in read_table(path, ["word", "rating"], encoding=encoding, aliases=_RATING_COLUMNS):

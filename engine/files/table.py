@@ -8,7 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from engine.files.rows import DEFAULT_ENCODING, Row, is_workbook, read_lines, read_sheet, split_rows
+from engine.files.totals import without_totals
 from index_config.errors import InputError
+from index_config.layout import File
 
 SEPARATORS = "\t,;|"
 LINES_ABOVE_HEADER = 50
@@ -22,7 +24,7 @@ class TableRow:
     cells: dict[str, str]
     overflowing: bool
 
-    def require_fit(self, path: Path) -> None:
+    def require_fit(self, path: File) -> None:
         if self.overflowing:
             raise InputError(f"{path}, line {self.line}: there are more cells than the header has.")
 
@@ -40,13 +42,14 @@ def find_columns(headings: Sequence[str], names: Sequence[str], path: Path) -> d
 
 
 def read_table(
-    path: Path,
+    path: File,
     required: Sequence[str],
     optional: Sequence[str] = (),
     encoding: str = DEFAULT_ENCODING,
     aliases: Mapping[str, str] | None = None,
 ) -> Iterator[TableRow]:
     """The rows below the first one that names the required columns, or their `aliases`."""
+    path = Path(path)
 
     def names(cells: Iterable[str]) -> list[str]:
         return [(aliases or {}).get(name, name) for name in map(column_name, cells)]
@@ -62,7 +65,7 @@ def read_table(
         raise InputError(f"{path} has no header row with the columns {' and '.join(required)}.")
     columns = find_columns(names(header), [*required, *optional], path)
     blank = dict.fromkeys([*required, *optional], "")
-    for line, cells in rows:
+    for line, cells in without_totals(rows):
         # Files joined end to end repeat their header.
         if cells != header:
             named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
@@ -78,5 +81,6 @@ def _from_header(
         for separator in SEPARATORS:
             with suppress(InputError):
                 if any(is_header(cells) for _, cells in split_rows([line], separator, path)):
-                    return split_rows(chain([line], lines), separator, path, number)
+                    width = line.count(separator) + 1
+                    return split_rows(chain([line], lines), separator, path, number, width)
     return iter(())

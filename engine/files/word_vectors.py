@@ -1,8 +1,6 @@
-"""Word vectors in the text format of fastText, word2vec and GloVe, plain or gzipped."""
+"""Word vectors as fastText, word2vec and GloVe publish them, plain or compressed."""
 
-import gzip
 import io
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +10,13 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.files.rows import MAX_LINE_CHARACTERS
+from engine.files.text import open_bytes
+from engine.files.vector_lines import Entry, VectorFile
 from index_config.errors import InputError
+from index_config.layout import File
 from index_config.words import folded, spelling
 
 BLOCK_BYTES = 1 << 24
-_Line = tuple[int, str, bytes]
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,19 @@ class WordVectors:
         return rows
 
 
-def read_vectors(path: Path, words: Collection[str], commonest: int = 0) -> WordVectors:
+def read_vectors(path: File, words: Collection[str], commonest: int = 0) -> WordVectors:
     """The file's first `commonest` words, and any case of `words`."""
     tokens: list[str] = []
     blocks: list[Floats] = []
-    for dimension, block in _blocks(path, set(map(folded, words)), commonest):
-        tokens += [spelling(token) for _, token, _ in block]
-        blocks.append(_parsed(block, dimension, path))
+    with open_bytes(path := Path(path)) as stream:
+        file = VectorFile(stream, path)
+        for block in _blocks(file, set(map(folded, words)), commonest):
+            tokens += [spelling(token) for _, token, _ in block]
+            blocks.append((_unpacked if file.binary else _parsed)(block, file.dimension, path))
     return WordVectors(tokens, np.concatenate(blocks) if blocks else np.empty((0, 0), np.float32))
 
 
-def read_word_vectors(path: Path, words: Collection[str]) -> dict[str, Floats]:
+def read_word_vectors(path: File, words: Collection[str]) -> dict[str, Floats]:
     """Vectors for those of `words` that have one: as spelt, or else the first in any case."""
     found = read_vectors(path, words)
     exact = {word: row for row, word in reversed(list(enumerate(found.words)))}
@@ -56,45 +58,27 @@ def read_word_vectors(path: Path, words: Collection[str]) -> dict[str, Floats]:
     }
 
 
-def _blocks(path: Path, wanted: set[str], commonest: int) -> Iterator[tuple[int, list[_Line]]]:
-    """Lines to parse, with the dimension that the header states, or else the first line has."""
-    block, size, number, dimension = [], 0, 0, 0
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        # Bytes, since only ASCII space and LF separate: other white space occurs in tokens.
-        with opener(path, "rb") as file:
-            while line := file.readline(MAX_LINE_CHARACTERS):
-                number += 1
-                head, _, rest = line.rstrip().partition(b" ")
-                token = head.decode("utf-8-sig" if number == 1 else "utf-8")
-                if "\0" in token or "\t" in token or len(line) == MAX_LINE_CHARACTERS:
-                    raise InputError(
-                        f"{path}, line {number}: expected a word and its numbers, with spaces "
-                        "between them, in UTF-8 text."
-                    )
-                if not dimension and token.isdecimal() and rest.isdigit() and len(rest) < 6:
-                    dimension = int(rest)
-                    continue
-                if not token.strip():
-                    continue
-                dimension = dimension or len(rest.split())
-                if (commonest := commonest - 1) >= 0 or folded(token) in wanted:
-                    block.append((number, token, rest))
-                    if (size := size + len(rest)) > BLOCK_BYTES:
-                        yield dimension, block
-                        block, size = [], 0
-    except UnicodeError:
-        raise InputError(
-            f"{path}, line {number}: this is not UTF-8 text. Binary vectors are not read."
-        ) from None
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {path} as word vectors: {cause}.") from None
+def _blocks(file: VectorFile, wanted: set[str], commonest: int) -> Iterator[list[Entry]]:
+    block, size = [], 0
+    for at, entry in enumerate(file.entries()):
+        if at < commonest or folded(entry[1]) in wanted:
+            block.append(entry)
+            if (size := size + len(entry[2])) > BLOCK_BYTES:
+                yield block
+                block, size = [], 0
     if block:
-        yield dimension, block
+        yield block
 
 
-def _parsed(block: Sequence[_Line], dimension: int, path: Path) -> Floats:
+def _unpacked(block: Sequence[Entry], dimension: int, path: Path) -> Floats:
+    values = np.frombuffer(b"".join(numbers for _, _, numbers in block), "<f4")
+    vectors = values.reshape(len(block), dimension)
+    if len(faulty := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+        raise InputError(f'{path}: "{block[faulty[0]][1]:.40}" has a NaN or infinite value.')
+    return vectors
+
+
+def _parsed(block: Sequence[Entry], dimension: int, path: Path) -> Floats:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -115,7 +99,7 @@ def _parsed(block: Sequence[_Line], dimension: int, path: Path) -> Floats:
     return np.array([_vector(line, dimension, path) for line in block])
 
 
-def _vector(line: _Line, dimension: int, path: Path) -> Floats:
+def _vector(line: Entry, dimension: int, path: Path) -> Floats:
     number, token, numbers = line
     try:
         with np.errstate(over="ignore"):

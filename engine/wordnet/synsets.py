@@ -1,6 +1,5 @@
 """Files with a synset's id, such as n02084071, at the start of each line."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from engine.files.rows import DEFAULT_ENCODING, read_lines
 from engine.wordnet.version import check_heading, check_landmark
 from index_config.errors import InputError
+from index_config.layout import File
 
 WNID, GAP = r"n[0-9]{8}", r'[\s,;|"]'
 HEADER_LINES = 5
@@ -38,13 +38,13 @@ def malformed(path: Path, number: int, line: str, expected: str) -> InputError:
     return InputError(f'{path}, line {number}: expected {expected}, not "{shown}".')
 
 
-def read_synsets(path: str | os.PathLike[str], encoding: str = DEFAULT_ENCODING) -> list[str]:
+def read_synsets(path: File, encoding: str = DEFAULT_ENCODING) -> list[str]:
     """Whatever follows an id on its line is ignored."""
     rows = id_rows(Path(path), encoding, rf"({WNID})(?:{GAP}.*+)?", "an id such as n02084071")
     return list(dict.fromkeys(synset for _, (synset,) in rows))
 
 
-def read_counts(path: str | os.PathLike[str], encoding: str = DEFAULT_ENCODING) -> dict[str, int]:
+def read_counts(path: File, encoding: str = DEFAULT_ENCODING) -> dict[str, int]:
     """Each synset's number of images."""
     counts: dict[str, int] = {}
     pattern, expected = (

@@ -1,8 +1,17 @@
+import csv
+import io
+
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from engine.files.dictionary import read_dictionary
+from engine.files.pair_scores import read_pair_scores
+from engine.files.ratings import read_ratings
+from engine.files.rows import split_rows
 from engine.files.table import read_table
+from engine.files.word_list import read_word_list
 from index_config.errors import InputError
 
 
@@ -29,6 +38,11 @@ def table(tmp_path, content, **options):
         'word\tpage_text\timage\nthé vert\t"two ""long""\n\nlines"\ta.png\nnull\t"open\tb.png\n',
         'word\timage\tpage_text\nthé vert\ta.png\t"unclosed\nnull\tb.png\tclosed"\n',
         "word\timage\nthé vert\ta.png\n\ufeffword\timage\nnull\tb.png\n",
+        "\ufeffword\timage\r\nthé vert\ta.png\r\nnull\tb.png\r\n".encode("utf-16-le"),
+        "\ufeffword,image\nthé vert,a.png\nnull,b.png\n".encode("utf-16-be"),
+        'word\tnote\timage\nthé vert\t"a\tb"\ta.png\nnull\t"a\tb\nc"\tb.png\n',
+        "word,image\nthé vert,a.png\nSubtotal,1\nnull,b.png\n\nTotal,2\n",
+        "no,word,image\n1,thé vert,a.png\n2,null,b.png\nTOTAL:,2,\n",
     ],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
@@ -47,8 +61,8 @@ def test_quote_marks_are_words_in_a_tab_separated_table(tmp_path):
         ("cat\ta.png\n", "no header row"),
         ("word,image,Word\n", "more than one column"),
         ('word,image\nfine,a.png\n"open,b.png\nlost,c.png\n', "line 3"),
-        ("word,image\nthé,a.png\n".encode("latin-1"), "--encoding"),
-        ("word,image\n".encode("utf-16-le"), "--encoding"),
+        ("word,image\nthé,a.png\n".encode("latin-1"), "`encoding`"),
+        ("word,image\n".encode("utf-16-le"), "`encoding`"),
         pytest.param("x" * 2**23, "has a line of", id="endless"),
     ],
 )
@@ -58,8 +72,8 @@ def test_a_bad_table_names_its_fault(tmp_path, content, message):
 
 
 def test_other_encodings_are_an_option(tmp_path):
-    content = "word\timage\nthé\ta.png\n".encode("utf-16")
-    assert table(tmp_path, content, encoding="utf-16") == [("thé", "a.png")]
+    content = "word\timage\nthé\ta.png\n".encode("cp1252")
+    assert table(tmp_path, content, encoding="cp1252") == [("thé", "a.png")]
 
 
 @pytest.mark.parametrize(
@@ -107,3 +121,47 @@ def test_workbooks(tmp_path):
     file.write_text("not a workbook")
     with pytest.raises(InputError, match="as a workbook"):
         read_dictionary(file)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.text('a" \t\n', max_size=4), min_size=3, max_size=3), max_size=4))
+def test_tabs_and_quotes_are_read_as_the_csv_module_writes_them(cells):
+    rows = [[f"a{cell}a" for cell in row] for row in cells]
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
+    lines = text.getvalue().splitlines(keepends=True)
+    # Two lines that are each a whole row are read as rows with stray marks.
+    broken = sum("\n" in "".join(row) for row in rows)
+    assume(sum(line.count("\t") == 2 for line in lines) <= len(rows) - broken + 1)
+    found = split_rows(lines, "\t", "file", width=3)
+    assert [row for _, row in found] == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("cat\ndog\nTotal\n", ["cat", "dog"]),
+        ("cat\ndog\nTotal: 2 words\n", ["cat", "dog"]),
+        ("word,count\ncat,3\nSubtotal,3\ndog,4\nGrand total,7\n", ["cat", "dog"]),
+        ("word;note\ncat;pet\ndog;pet\nJumlah;2\n", ["cat", "dog"]),
+        ("1,cat\n2,dog\n", ["cat", "dog"]),
+        ("cat\ndog\n".encode("utf-16"), ["cat", "dog"]),
+        ("cat\ntotal\n", ["cat", "total"]),
+        ("cat\nTotal\ndog\nSum\n", ["cat", "Total", "dog", "Sum"]),
+        ("word,count\ncat,3\ntotal,3\n", ["cat", "total"]),
+        ("word,note\ncat,pet\ntotal,\n", ["cat", "total"]),
+    ],
+)
+def test_a_word_list_loses_its_totals_and_keeps_the_word_total(tmp_path, content, words):
+    assert read_word_list(str(saved(tmp_path, content))) == words
+
+
+def test_a_table_keeps_the_word_total(tmp_path):
+    assert table(tmp_path, "word,image\ncat,a.png\nTotal,b.png\n")[-1] == ("Total", "b.png")
+    file = saved(tmp_path, "word,rating\ntotal,2\ncat,5\nTotal,7\n")
+    assert read_ratings(str(file)) == {"total": 2, "cat": 5}
+
+
+def test_a_lexicons_scores_leave_out_what_only_a_person_offered(tmp_path):
+    file = saved(tmp_path, "word,translation,confidence,score\nChat,cat,1,\nChat,dog,0.1,0.5\n")
+    assert read_pair_scores(str(file)) == {"chat": {"dog": 0.5}}
+    assert read_pair_scores(file, key=str) == {"Chat": {"dog": 0.5}}
