@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 
 from engine.results.reviews import Review, Verdict
 from engine.store.records import Records
-from index_config.errors import InputError
+from index_config.errors import DamageError, InputError
 from index_config.words import word_hash
 
 PREFIX, SHARDS = "review", 32
@@ -65,7 +65,7 @@ class Log:
         parts = _ID.fullmatch(key)
         for topic, (_, _, shard) in self._topics().items():
             if parts and shard == parts["shard"] and (found := self._records.get(topic, [key])):
-                return Review(**json.loads(found[key]))
+                return _parsed([found[key]])[0]
         raise InputError(f'There is no decision "{key}". It may have been undone already.')
 
     def _topics(self) -> dict[str, list[str]]:
@@ -74,7 +74,14 @@ class Log:
 
     def _read(self, topics: Iterable[str]) -> list[Review]:
         found = sorted(item for topic in topics for item in self._records.scan(topic).items())
-        return [Review(**each) for each in json.loads(b"[%b]" % b",".join(v for _, v in found))]
+        return _parsed(record for _, record in found)
+
+
+def _parsed(records: Iterable[bytes]) -> list[Review]:
+    try:
+        return [Review(**each) for each in json.loads(b"[%b]" % b",".join(records))]
+    except (ValueError, TypeError):
+        raise DamageError("A stored review is damaged") from None
 
 
 def _shard(word: str) -> str:
