@@ -1,4 +1,4 @@
-"""How words are spelt in an index, and which spellings count as the same."""
+"""How words are spelt in an index, and the forms of them that stored data depends on."""
 
 import re
 import unicodedata
@@ -6,10 +6,12 @@ from hashlib import blake2b
 
 MAX_WORD_CHARACTERS = 2_000
 
-# Arabic short vowels, Quranic marks and tatweel; Hebrew points and cantillation. Hamza is spelling.
+# Arabic short vowels, Quranic marks and tatweel; Hebrew points and cantillation; Syriac vowels; and
+# stress on Cyrillic vowels. Hamza is spelling.
 _OPTIONAL_MARKS = re.compile(
     "[\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065e\u0670\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8"
-    "\u06ea-\u06ed\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"
+    "\u06ea-\u06ed\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0730-\u074a]"
+    "|(?<=[аеёєиіїоуыэюя])[\u0300\u0301]"
 )
 _DOTLESS_I = str.maketrans({"I": "ı", "İ": "i"})
 
@@ -20,18 +22,18 @@ def spelling(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The form in which evaluation compares words."""
+    """Without case. Shards and stored models are keyed by it, so it must never change."""
     return spelling(spelling(text).casefold())
 
 
 def caseless(text: str, language: str) -> str:
     """As `folded`, but by the language's own case pairs."""
-    turkic = language.partition("-")[0] in {"tr", "az"}
+    turkic = language.partition("-")[0] in {"tr", "az", "crh", "gag"}
     return folded(spelling(text).translate(_DOTLESS_I) if turkic else text)
 
 
 def unmarked(text: str, language: str) -> str:
-    """As `caseless`, with plain spaces and none of the optional Arabic or Hebrew diacritics."""
+    """As `caseless`, with plain spaces and none of the optional diacritics."""
     plain = " ".join(caseless(text, language).split())
     return _OPTIONAL_MARKS.sub("", plain) or plain
 

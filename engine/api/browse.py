@@ -35,7 +35,7 @@ class Browse(Translate):
     def complete(self, typed: str, lang: str, *, k: int = 10) -> list[str]:
         """Words that hold what was typed, whatever its case and accents, the likeliest first."""
         check_limits(k, None)
-        return word_list(self._reader.language(lang)).complete(typed, k)
+        return self._reader.language(lang).spellings.completions(typed, k)
 
     def browse(
         self,
@@ -54,18 +54,17 @@ class Browse(Translate):
         own, pack, order = word_list(language), language.catalogue, choose(Order, order)
         health = own.health(self._reader.languages()) if order == Order.HEALTH else {}
         words = own.ordered(order, health, containing)
-        shown = words[offset : offset + k]
-        points = evidence.points_by_word(language, shown)
+        shown = {word: pack.slots[word] for word in words[offset : offset + k]}
         listed = (
             ListedWord(
                 word=word,
-                concreteness=float(points[word].concreteness[0]),
-                cover=points[word].hashes[0].tobytes().hex(),
-                images=len(points[word]),
-                near_duplicates=int(pack.near_duplicates[pack.slots[word]]),
+                concreteness=float(pack.concreteness[slot]),
+                cover=pack.hashes(slot)[0].tobytes().hex(),
+                images=int(pack.sizes[slot]),
+                near_duplicates=int(pack.near_duplicates[slot]),
                 shared_images=health[word].shared_images if health else None,
             )
-            for word in shown
+            for word, slot in shown.items()
         )
         return WordPage(len(words), tuple(listed))
 

@@ -1,5 +1,6 @@
 """The verbs that record what people decide. Of the rankings, only `lexicon` heeds them."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from engine.api.browse import Browse
@@ -12,13 +13,14 @@ from engine.review.quality import quality_table
 from engine.review.standing import standings
 from engine.store.points import hex_list
 from index_config.errors import InputError
+from index_config.matching import Spellings
 from index_config.words import spelling, word_fault
 
 
 class Reviews(Browse):
     def accept(self, word: str, translation: str, source: str, target: str = "en") -> Review:
         """`translation` is right. It need not be indexed."""
-        about = {"translation": _typed(translation)}
+        about = {"translation": self._offered(word, translation, source, target)}
         return self._decide(Verdict.ACCEPTED, word, source, target, about)
 
     def reject(self, word: str, translation: str, source: str, target: str = "en") -> Review:
@@ -28,8 +30,10 @@ class Reviews(Browse):
     def correct(
         self, word: str, translation: str, correction: str, source: str, target: str = "en"
     ) -> Review:
-        """Reject `translation` and accept `correction`, as one decision."""
-        wrong, right = self._offered(word, translation, source, target), _typed(correction)
+        """Reject `translation` and accept `correction`, which may just respell it."""
+        wrong = self._offered(word, translation, source, target)
+        if (right := self._offered(word, correction, source, target)) == wrong:
+            right = _typed(correction)
         if wrong == right:
             raise InputError(f'"{right}" cannot correct itself. Accept it, or give another word.')
         about = {"translation": wrong, "correction": right}
@@ -66,7 +70,7 @@ class Reviews(Browse):
         """Words wait with the most concrete first. `after` starts past a word, and wraps round."""
         language = self._reader.language(source)
         words, judged = word_list(language).by_concreteness, self._standings(source, target)
-        at = words.index(after) if after in language.catalogue.slots else None
+        at = next(map(words.index, language.spellings.matching(after)), None) if after else None
         turn = words if at is None else words[at + 1 :] + words[:at]
         indexed = [each for word, each in judged.items() if word in language.catalogue.slots]
         return ReviewProgress(
@@ -126,17 +130,21 @@ class Reviews(Browse):
         """As a lexicon would spell it, so that to reject "Cat" does not leave "cat" in."""
         language, typed = self._reader.language(target), _typed(translation)
         standing = self.standing(word, source, target)
-        if typed in standing.accepted + standing.rejected or not language.matching(typed):
-            return typed
-        return language.catalogue.words[_slot(language, typed)]
+        judged = standing.accepted + standing.rejected
+        known = Spellings({*judged, *language.spellings.matching(typed)}, language.code)
+        return _only(typed, known.matching(typed) or [typed])
 
 
 def _slot(language: Language, word: str) -> int:
-    first, *others = language.find(word)
-    if others:
-        spellings = ", ".join(language.catalogue.words[slot] for slot in (first, *others))
-        raise InputError(f'"{word}" matches several spellings. Give one of them: {spellings}.')
-    return first
+    pack = language.catalogue
+    return pack.slots[_only(word, [pack.words[slot] for slot in language.find(word)])]
+
+
+def _only(typed: str, spellings: Sequence[str]) -> str:
+    if len(spellings) > 1:
+        listed = ", ".join(spellings)
+        raise InputError(f'"{typed}" matches several spellings. Give one of them: {listed}.')
+    return spellings[0]
 
 
 def _typed(translation: str) -> str:

@@ -1,8 +1,9 @@
 """A dictionary under a protocol: the words to ask, the candidates, and the right answers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from engine.files.dictionary import Dictionary
 from engine.pack.language import Language
 from engine.store.points import hash_list
 from index_config.errors import InputError
+from index_config.languages import named
 from index_config.words import folded, spelling
 
 CHANCE_RATIO = 10
@@ -47,12 +49,22 @@ def build_task(
     trained: Collection[str] = (),
 ) -> Task:
     """`trained` holds folded words that are not to be asked. Their translations stay candidates."""
-    key: Callable[[str], str] = spelling if protocol.match_case else folded
-    sources, targets = (_slots_by(key, side) for side in (source, target))
-    pairs = dict.fromkeys((key(word), key(other)) for word, other in dictionary.pairs)
+    (source_names, sources), (target_names, targets) = (
+        _found((pair[at] for pair in dictionary.pairs), side, protocol.match_case)
+        for at, side in enumerate((source, target))
+    )
+    pairs = dict.fromkeys(
+        (source_names[word], target_names[other]) for word, other in dictionary.pairs
+    )
+    key = _key(protocol.match_case)
+    alike = {
+        (source_names[word], target_names[other])
+        for word, other in dictionary.pairs
+        if key(word) == key(other) or source_names[word] == target_names[other]
+    }
     translations = defaultdict(list)
     for word, other in pairs:
-        if protocol.keep_alike or word != other:
+        if protocol.keep_alike or (word, other) not in alike:
             translations[word].append(other)
 
     unseen = {word: others for word, others in translations.items() if folded(word) not in trained}
@@ -72,9 +84,8 @@ def build_task(
     if protocol.candidates == Candidates.DICTIONARY:
         listed = {other for others in translations.values() for other in others}
         candidates = np.unique([slot for other in listed for slot in targets.get(other, ())])
-    alike_pairs = sum(word == other for word, other in pairs)
     left_out = len(translations) - len(unseen)
-    return Task(unseen, questions, candidates, alike_pairs, gold_pairs, shared, left_out)
+    return Task(unseen, questions, candidates, len(alike), gold_pairs, shared, left_out)
 
 
 def require_overlap(
@@ -85,11 +96,18 @@ def require_overlap(
     languages: Callable[[], Iterable[Language]],
 ) -> None:
     """Refuse a dictionary that fits the index by chance at best, and name the likely cause."""
-    pairs = {(folded(word), folded(other)) for word, other in dictionary.pairs}
-    unlike = {pair for pair in pairs if protocol.keep_alike or pair[0] != pair[1]}
+    unlike = {
+        (word, other)
+        for word, other in dictionary.pairs
+        if protocol.keep_alike or folded(word) != folded(other)
+    }
+
+    @cache
+    def has(language: Language, word: str) -> bool:
+        return bool(language.matching(word))
 
     def overlap(first: Language, second: Language) -> int:
-        return sum(word in first.by_folded and other in second.by_folded for word, other in unlike)
+        return sum(has(first, word) and has(second, other) for word, other in unlike)
 
     forwards, backwards = overlap(source, target), overlap(target, source)
     # Read the wrong way round, a large dictionary still has a few pairs that fit by chance.
@@ -97,12 +115,9 @@ def require_overlap(
         return
     readings = {"Its columns seem to be the other way round: try `swap`.": backwards}
     for other in languages():
-        readings[f"It seems to be for {other.code}: try `source` {other.code}."] = overlap(
-            other, target
-        )
-        readings[f"It seems to be for {other.code}: try `target` {other.code}."] = overlap(
-            source, other
-        )
+        seems = f"It seems to be for {named(other.code)}: try"
+        readings[f"{seems} `source` {other.code}."] = overlap(other, target)
+        readings[f"{seems} `target` {other.code}."] = overlap(source, other)
     advice = max(readings, key=readings.__getitem__)
     if not unlike:
         advice = "Every pair is spelt alike: try `keep_alike`."
@@ -110,15 +125,44 @@ def require_overlap(
         shares = []
         for column, side in enumerate((source, target)):
             words = {pair[column] for pair in unlike}
-            indexed = len(words & side.by_folded.keys())
-            shares.append(f"{indexed:,} of its {len(words):,} {side.code} words")
+            indexed = sum(has(side, word) for word in words)
+            shares.append(f"{indexed:,} of its {len(words):,} {named(side.code)} words")
         advice = f"The index has {' and '.join(shares)}. Is it for these languages?"
     fitting = f"Only {forwards}" if forwards else "None"
-    raise InputError(f"{fitting} of the {source.code} dictionary's pairs fit the index. {advice}")
+    raise InputError(
+        f"{fitting} of the {named(source.code)} dictionary's pairs fit the index. {advice}"
+    )
 
 
-def _slots_by(key: Callable[[str], str], language: Language) -> Mapping[str, list[int]]:
-    return language.by_folded if key is folded else language.grouped(key)
+def _key(match_case: bool) -> Callable[[str], str]:
+    return spelling if match_case else folded
+
+
+def _found(
+    words: Iterable[str], language: Language, match_case: bool
+) -> tuple[dict[str, str], dict[str, list[int]]]:
+    """A name for each of a dictionary's words, and the slots of the names that are indexed.
+
+    Words that find the same slots share a name. It is folded, as stored models and word vectors
+    are, unless that would join words that the index tells apart.
+    """
+    key, indexed = _key(match_case), language.catalogue.words
+    found = {word: tuple(language.matching(word, match_case)) for word in dict.fromkeys(words)}
+    names: dict[tuple[int, ...], str] = {}
+    slots: dict[str, list[int]] = {}
+
+    def claim(word: str) -> tuple[int, bool]:
+        """A spelling that is folded already has the first claim to that name."""
+        return len(found[word]), any(indexed[slot] != key(indexed[slot]) for slot in found[word])
+
+    for word in sorted(found, key=claim):
+        if (own := found[word]) and own not in names:
+            spelt = [indexed[slot] for slot in own]
+            whole = len(set(map(key, spelt))) == 1
+            name = key(spelt[0] if whole else word)
+            names[own] = " / ".join(spelt) if name in slots else name
+            slots[names[own]] = list(own)
+    return {word: names.get(own) or key(word) for word, own in found.items()}, slots
 
 
 def _images(language: Language, slots: list[int]) -> set[bytes]:

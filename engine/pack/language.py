@@ -1,9 +1,9 @@
 """Finding a language's indexed words from what a person types."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from engine.arrays import Floats
 from engine.memo import Memo
 from engine.pack.catalogue import Catalogue
 from index_config.errors import UnknownWordError
-from index_config.words import caseless, folded, spelling, unmarked
-
-SUGGESTIONS = 5
-LEAST_LIKENESS = 0.5
+from index_config.matching import Spellings
+from index_config.words import folded, spelling
 
 
 @dataclass(frozen=True)
@@ -35,22 +33,15 @@ class Language:
 
     def find(self, word: str) -> list[int]:
         if not (found := self.matching(word)):
-            raise UnknownWordError(word, self.code, self._close_spellings(word))
+            raise UnknownWordError(word, self.code, self.spellings.suggestions(word))
         return found
 
-    def matching(self, word: str) -> list[int]:
-        """The slots of the closest tier that matches: exact, any case, then any optional marks."""
-        if (slot := self.catalogue.slots.get(spelling(word))) is not None:
-            return [slot]
-        return (
-            self._caseless.get(caseless(word, self.code))
-            or self.by_folded.get(folded(word))
-            or self._unmarked.get(unmarked(word, self.code), [])
-        )
+    def matching(self, word: str, match_case: bool = False) -> list[int]:
+        return [self.catalogue.slots[each] for each in self.spellings.matching(word, match_case)]
 
     def find_exactly(self, word: str) -> int:
         if (slot := self.catalogue.slots.get(spelling(word))) is None:
-            raise UnknownWordError(word, self.code, self._close_spellings(word))
+            raise UnknownWordError(word, self.code, self.spellings.suggestions(word))
         return slot
 
     def asked(self, slots: list[int]) -> SourceWord:
@@ -75,31 +66,13 @@ class Language:
         return round(float(mean), 2)
 
     @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.catalogue.slots, self.code)
+
+    @cached_property
     def by_folded(self) -> dict[str, list[int]]:
-        return self.grouped(folded)
-
-    @cached_property
-    def _caseless(self) -> dict[str, list[int]]:
-        return self.grouped(partial(caseless, language=self.code))
-
-    @cached_property
-    def _unmarked(self) -> dict[str, list[int]]:
-        return self.grouped(partial(unmarked, language=self.code))
-
-    def grouped(self, key: Callable[[str], str]) -> dict[str, list[int]]:
+        """For joining words to stored models and word vectors. People's words use `matching`."""
         groups = defaultdict(list)
         for word, slot in sorted(self.catalogue.slots.items()):
-            groups[key(word)].append(slot)
+            groups[folded(word)].append(slot)
         return dict(groups)
-
-    def _close_spellings(self, word: str) -> list[str]:
-        from rapidfuzz import distance, process
-
-        close = process.extract(
-            unmarked(word, self.code),
-            list(self._unmarked),
-            scorer=distance.OSA.normalized_similarity,
-            score_cutoff=LEAST_LIKENESS,
-            limit=SUGGESTIONS,
-        )
-        return [self.catalogue.words[self._unmarked[key][0]] for key, _, _ in close]

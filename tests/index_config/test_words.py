@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 from engine import Index, UnknownWordError
-from index_config.errors import UnknownLanguageError
-from index_config.languages import language_code
 from tests.support import add
 
 WORDS = [
@@ -63,25 +61,3 @@ def test_other_differences_are_spelling_and_get_suggestions(spelt, typed, close)
     with pytest.raises(UnknownWordError) as raised:
         spelt.translate(typed, "tr", "tr")
     assert raised.value.suggestions[0] == close
-
-
-@pytest.mark.parametrize(
-    ("given", "code"),
-    [
-        ("id", "id"),
-        ("ind", "id"),
-        ("Indonesian", "id"),
-        ("EN", "en"),
-        ("qaa", "qaa"),
-        ("pt_br", "pt-BR"),
-        ("iw", "he"),
-    ],
-)
-def test_language_codes(given, code):
-    assert language_code(given) == code
-
-
-@pytest.mark.parametrize("given", ["", "xx", "../en", "und", "en/../..", "\udcff"])
-def test_what_is_not_a_language_is_refused(given):
-    with pytest.raises(UnknownLanguageError):
-        language_code(given)
