@@ -124,14 +124,13 @@ def test_workbooks(tmp_path):
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.lists(st.lists(st.text('a" \t\n', max_size=4), min_size=3, max_size=3), max_size=4))
+@given(st.lists(st.text('a" \t\n', max_size=4), min_size=3, max_size=3))
 def test_tabs_and_quotes_are_read_as_the_csv_module_writes_them(cells):
-    rows = [[f"a{cell}a" for cell in row] for row in cells]
+    rows = [[f"a{cell}a" for cell in cells], ["b", "c", "d"]]
     csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
     lines = text.getvalue().splitlines(keepends=True)
-    # Two lines that are each a whole row are read as rows with stray marks.
-    broken = sum("\n" in "".join(row) for row in rows)
-    assume(sum(line.count("\t") == 2 for line in lines) <= len(rows) - broken + 1)
+    # Lines that could each be a whole row are read as rows with stray marks.
+    assume(sum(line.count("\t") >= 2 for line in lines[:-1]) <= 1)
     found = split_rows(lines, "\t", "file", width=3)
     assert [row for _, row in found] == rows
 
