@@ -24,13 +24,13 @@ SCORED = (
 _WORD_HEADINGS = (
     ("word", "headword", "mot", "palabra", "palavra", "parola", "wort", "woord", "kata", "слово"),
     ("lemma", "lexeme", "term", "entry", "vernacular"),
-    ("source", "src", "foreign", "original", "from"),
+    ("source", "src", "foreign", "original"),
 )
 _TRANSLATION_HEADINGS = (
     ("translation", "target", "tgt", "trg", "traduction", "traducción", "tradução", "traduzione"),
     ("übersetzung", "vertaling", "terjemahan", "перевод", "equivalent", "candidate"),
     ("gloss", "meaning", "arti"),
-    ("definition", "foreign", "original", "to"),
+    ("definition", "foreign", "original"),
 )
 _SCORE = re.compile(r"score|similarity|confidence|probability|\b(?:prob|sim|cos|cosine|avgmax)\b")
 _NOTE = re.compile(
@@ -139,8 +139,8 @@ class _Body:
     def _has_labels(self, at: int) -> bool:
         """A few values that recur, where the other columns have many."""
         distinct = [len(set(self.cells(each))) for each in range(min(self.width, 8))]
-        own = len(set(cells := self.cells(at)))
-        return 3 * own <= len(cells) and sum(each >= 2 * own for each in distinct) >= 2
+        own = len(set(cells := self.cells(at)[1:]))
+        return 0 < 3 * own <= len(cells) and sum(each >= 2 * own for each in distinct) >= 2
 
 
 class _Header:
@@ -157,13 +157,15 @@ class _Header:
             return False
         others = [name for at, name in enumerate(self._names) if at not in known]
         notes = sum(bool(_NOTE.fullmatch(name) or _SCORE.fullmatch(name)) for name in others)
-        by_name = any(self._merit(at, role)[0] > 1 for role in Role for at in known)
-        languages = sum(len(name) > 3 and bool(readings(name)) for name in self._names)
-        return (
-            bool(known and notes)
-            or (by_name and self._body.rows != [])
-            or (not self._languages and languages > 1 and all(map(str.istitle, self._cells)))
-        )
+        # "en" is also a French word, and "inggris, English" an entry.
+        spelt_out = [at for at, name in enumerate(self._names) if len(name) > 3]
+        ours = [at for at in spelt_out if any(self._merit(at, role)[0] for role in Role)]
+        if (known and notes) or (len(ours) == 1 and self._body.rows):
+            return True
+        languages = [
+            at for at in spelt_out if self._cells[at].istitle() and readings(self._names[at])
+        ]
+        return not self._languages and len(languages) > 1
 
     def columns(self, line: int, path: Path) -> Columns:
         sides = self._sides
@@ -229,7 +231,9 @@ class _Header:
         if (plain := self._plain(at, role)) or not self._languages:
             return 0, plain
         own, other = self._languages[side], self._languages[1 - side]
-        spelt = (self._cells[at], name, _without_role(name))
+        # "English 2" is a heading, but "en2" is not.
+        spelt = [self._cells[at], *(each for each in (name, _without_role(name)) if len(each) > 3)]
+        spelt += [name] if self._cells[at].casefold().endswith("word") else []
         codes = next(filter(None, map(readings, spelt)), [])
         closeness, rival = (
             max((kinship(c, each) for c in codes), default=0) for each in (own, other)

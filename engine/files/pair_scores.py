@@ -1,6 +1,7 @@
 """An outside system's scores for pairs of words: a table of word, translation and score."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ from index_config.layout import File
 from index_config.words import folded, spelling
 
 _ALIASES = {"source": "word", "target": "translation", "candidate": "translation"}
+# In "1,234" the comma might as well mark thousands.
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),")
 
 
 def read_pair_scores(
@@ -27,7 +30,7 @@ def read_pair_scores(
             continue
         word, other = (unguard_formula(row.cells[name]) for name in ("word", "translation"))
         try:
-            score = float(row.cells["score"])
+            score = float(_DECIMAL_COMMA.sub(".", row.cells["score"].replace("−", "-")))
         except ValueError:
             score = math.nan
         if not abs(score) < 1e30:

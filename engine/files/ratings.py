@@ -17,6 +17,8 @@ def read_ratings(path: File, encoding: str = DEFAULT_ENCODING) -> dict[str, floa
     ratings = defaultdict(list)
     for row in read_table(path, ["word", "rating"], encoding=encoding, aliases=_RATING_COLUMNS):
         row.require_fit(path)
+        if not row.cells["word"]:
+            raise InputError(f"{path}, line {row.line}: the word is missing.")
         try:
             # On a scale of 1 to 5, a comma can only be a decimal one.
             rating = float(row.cells["rating"].replace(",", "."))

@@ -90,6 +90,9 @@ def test_swap_agrees_with_a_header_that_is_the_other_way_round(read):
     "rows",
     [
         [("kata", "word"), ("sumber", "source"), ("inggris", "English")],
+        [("inggris", "English"), ("lari", "run")],
+        [("en", "in"), ("de", "from", "to")],
+        [("id0", "en0"), ("id1", "en1")],
         [("satu", "1"), ("dua", "2")],
         [("arti", "meaning"), ("kata", "word", "say")],
         [("w1", "e1", "e2"), ("w2", "e3", "e4")],

@@ -164,3 +164,10 @@ def test_a_lexicons_scores_leave_out_what_only_a_person_offered(tmp_path):
     file = saved(tmp_path, "word,translation,confidence,score\nChat,cat,1,\nChat,dog,0.1,0.5\n")
     assert read_pair_scores(str(file)) == {"chat": {"dog": 0.5}}
     assert read_pair_scores(file, key=str) == {"Chat": {"dog": 0.5}}
+
+
+def test_a_score_may_have_a_decimal_comma_unless_it_could_mark_thousands(tmp_path):
+    file = saved(tmp_path, "word;translation;score\na;b;−0,125\na;c;1,5\n")
+    assert read_pair_scores(file) == {"a": {"b": -0.125, "c": 1.5}}
+    with pytest.raises(InputError, match="line 2"):
+        read_pair_scores(saved(tmp_path, "word;translation;score\na;b;1,234\n"))
