@@ -60,6 +60,7 @@ class Wordnet:
     ) -> None:
         files = [lexicons] if isinstance(lexicons, str | os.PathLike) else lexicons
         self._lexicons = [read_lexicon(Path(file), encoding) for file in files]
+        self.paths = [lexicon.path for lexicon in self._lexicons]
         self.hierarchy = Hierarchy(Path(hierarchy), encoding)
         self.lemmas: dict[str, tuple[str, ...]] = {}
         for lexicon in self._lexicons:

@@ -91,7 +91,7 @@ def test_swap_agrees_with_a_header_that_is_the_other_way_round(read):
     [
         [("kata", "word"), ("sumber", "source"), ("inggris", "English")],
         [("inggris", "English"), ("lari", "run")],
-        [("en", "in"), ("de", "from", "to")],
+        [("en", "into"), ("de", "from", "to")],
         [("id0", "en0"), ("id1", "en1")],
         [("satu", "1"), ("dua", "2")],
         [("arti", "meaning"), ("kata", "word", "say")],
