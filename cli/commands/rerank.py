@@ -60,10 +60,8 @@ def train(
     )
     _show((result.images_alone, *result.models))
     say(f"Text scorer in each fold: {', '.join(result.text_scorers)}.")
-    say(
-        f"Stored the first fold's {result.stored}, for --method reranked. "
-        f"It has not seen {result.words_left:,} of these words."
-    )
+    say(f"Stored the first fold's {result.stored}, for --method reranked.")
+    _say_unseen(result.words_left)
 
 
 @app.command()
@@ -116,6 +114,15 @@ def combine(
     named = zip(("images", "edit", *(indexes or ())), result.weights, strict=True)
     listed = ", ".join(f"{name} {weight:g}" for name, weight in named)
     say(f"Stored for --method combined: {listed}.")
+    if result.learnt:
+        _say_unseen(result.words_left)
+
+
+def _say_unseen(words: int) -> None:
+    say(
+        f"It has not seen {words:,} of the dictionary's indexed words, "
+        "and `engine eval` will use those."
+    )
 
 
 def _show(models: Iterable[HeldOut]) -> None:

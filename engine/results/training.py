@@ -36,8 +36,10 @@ class HeldOut(TopAccuracy):
 
 @dataclass(frozen=True)
 class RerankTraining:
-    """`text_scorers` names the one chosen in each fold. The first fold's `stored` model has not
-    seen `words_left` of the words."""
+    """`text_scorers` names the one chosen in each fold. The first fold's model is `stored`.
+
+    It has not seen `words_left` of the dictionary's indexed words: those that `eval` will ask.
+    """
 
     source: str
     target: str
@@ -51,8 +53,12 @@ class RerankTraining:
 
 @dataclass(frozen=True)
 class CombinationTraining:
-    """`models` holds each signal alone and then their combination, if there was a dictionary."""
+    """`models` holds each signal alone and then their combination, if there was a dictionary.
+
+    The weights were not learnt from `words_left` of its indexed words: those that `eval` will ask.
+    """
 
     weights: tuple[float, ...]
     learnt: bool
-    models: tuple[HeldOut, ...]
+    models: tuple[HeldOut, ...] = ()
+    words_left: int = 0

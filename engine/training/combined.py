@@ -15,7 +15,7 @@ from engine.methods.signals import Signal
 from engine.pack.language import Language
 from engine.progress import Progress
 from engine.results.training import CombinationTraining
-from engine.training.examples import Examples
+from engine.training.examples import Examples, words_left
 
 DECAY, LEAST_WEIGHT = 1e-3, 1e-6
 
@@ -53,7 +53,8 @@ def judge_combination(
         )
         for name, by_fold in contestants.items()
     ]
-    return model, CombinationTraining(tuple(model.weights), learn, tuple(results))
+    left = words_left(task, set(model.trained_words))
+    return model, CombinationTraining(tuple(model.weights), learn, tuple(results), left)
 
 
 def _learn(examples: Examples, tables: Mapping[int, Floats], words: Ints) -> Sequence[float]:

@@ -1,22 +1,21 @@
 """A dictionary's words as training examples: their splits, their signals, and accuracy on them."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, least
-from engine.evaluation.metrics import CUTOFFS, rank_and_metrics
-from engine.evaluation.protocol import Ties
-from engine.evaluation.task import Question
+from engine.evaluation.task import Question, Task
 from engine.methods.signals import Signal
 from engine.pack.language import Language
 from engine.progress import Progress
-from engine.results.training import HeldOut, TopAccuracy
-from engine.search.rescore import TIE
+from engine.results.training import HeldOut
+from engine.search.rescore import Rescorer
+from engine.training.accuracy import judged, top_accuracy
 from index_config.errors import InputError
-from index_config.words import word_hash
+from index_config.words import folded, word_hash
 
 # The paper's splits. Its 2,000 test words shrink to a fifth of a small dictionary, which is then
 # tested in several folds.
@@ -37,6 +36,11 @@ class Split:
     @property
     def used(self) -> Ints:
         return np.concatenate([self.test, self.training, self.development])
+
+
+def words_left(task: Task, trained: Collection[str]) -> int:
+    """How many words an evaluation on this task will ask, of a model that learnt from `trained`."""
+    return len({each.word for each in task.questions if folded(each.word) not in trained})
 
 
 class Examples:
@@ -83,21 +87,18 @@ class Examples:
         return np.concatenate([self.gold[at], np.setdiff1d(rivals, self.gold[at])])
 
     def judge(self, at: int, scores: Floats) -> Doubles:
-        """Reciprocal rank, top-1 and top-10."""
-        gaps = scores - scores[self.gold[at]].max()
-        tied = np.abs(gaps) <= TIE
-        counts = int((gaps > TIE).sum()), int(tied.sum()), int(tied[self.gold[at]].sum())
-        reciprocal, *within = rank_and_metrics(*counts, Ties.EXPECTED)[1]
-        return np.array([reciprocal, within[CUTOFFS.index(1)], within[CUTOFFS.index(10)]])
+        return judged(Rescorer.known(np.arange(len(scores)), scores), self.gold[at])
 
-    def held_out(self, model: str, judged: Sequence[Doubles]) -> HeldOut:
-        """`judged` covers the test words of each split in turn."""
+    def held_out(self, model: str, results: Sequence[Doubles]) -> HeldOut:
+        """`results` covers the test words of each split in turn."""
         tested = np.concatenate([split.test for split in self.splits])
         order = np.argsort([-self.concreteness[at] for at in tested], kind="stable")
-        shares = {}
-        for percent in CONCRETE_PERCENTS:
-            chosen = np.array(judged)[order[: math.ceil(len(order) * percent / 100)]]
-            shares[f"{percent}%"] = TopAccuracy(len(chosen), *chosen.mean(axis=0)[1:].tolist())
+        shares = {
+            f"{percent}%": top_accuracy(
+                [results[at] for at in order[: math.ceil(len(order) * percent / 100)]]
+            )
+            for percent in CONCRETE_PERCENTS
+        }
         return HeldOut(**vars(shares["100%"]), model=model, most_concrete=shares)
 
     def _splits(self) -> Iterator[Split]:

@@ -20,7 +20,7 @@ from engine.pack.language import Language
 from engine.perceptron import Perceptron
 from engine.progress import Progress
 from engine.results.training import RerankTraining
-from engine.training.examples import Examples, Split
+from engine.training.examples import Examples, Split, words_left
 from engine.training.perceptron import fit_perceptron
 from engine.training.vector_maps import Mapper, Spaces
 from index_config.errors import InputError
@@ -30,6 +30,9 @@ from index_config.words import folded
 SOURCE_WORDS, TARGET_WORDS = 200_000, 30_000
 TEXT, IMAGES = "txt", "img"
 INPUTS = {"txt+img": 2, "txt+img+cnc": 3}
+HIDDEN_UNITS, DECAY, ITERATIONS = 4, 8.0, 60
+# Wrong pairs far outnumber right ones, which would leave the right ones too little say.
+RIGHT_PAIRS, WRONG_PAIRS = 2000, 6000
 TEMPERATURES = np.geomspace(0.01, 1, 21)
 
 
@@ -122,7 +125,7 @@ class _Fold:
         self._texts = {at: by_text(self.text, at) for at in split.used.tolist()}
         inputs, right = zip(*map(self._pairs, split.training.tolist()), strict=True)
         self.perceptrons = {
-            name: fit_perceptron(np.concatenate(inputs), np.concatenate(right), used)
+            name: _fit(np.concatenate(inputs), np.concatenate(right), used)
             for name, used in INPUTS.items()
         }
 
@@ -158,6 +161,21 @@ class _Fold:
 
     def _merit(self, scores: Callable[[int], Floats]) -> float:
         return sum(float(self._examples.judge(at, scores(at))[0]) for at in self.split.development)
+
+
+def _fit(inputs: Floats, right: Mask, used: int) -> Perceptron:
+    """The paper's reranker, fitted to +1 and -1. It ignores all but the first `used` inputs."""
+    random = np.random.default_rng(0)
+    chosen = np.concatenate(
+        [
+            np.resize(random.permutation(np.flatnonzero(pool)), count)
+            for pool, count in ((right, RIGHT_PAIRS), (~right, WRONG_PAIRS))
+        ]
+    )
+    scale = inputs.std(axis=0).clip(min=1e-6)
+    scale[used:] = np.inf
+    labels = np.where(right[chosen], 1, -1).astype(np.float32)
+    return fit_perceptron(inputs[chosen], labels, scale, HIDDEN_UNITS, DECAY, ITERATIONS)
 
 
 def train_reranker(
@@ -201,5 +219,5 @@ def train_reranker(
         models=tuple(models),
         images_alone=images_alone,
         stored=stored,
-        words_left=len(first.split.test),
+        words_left=words_left(task, set(reranker.trained_words)),
     )

@@ -40,7 +40,7 @@ class Trainer:
     ) -> CombinationTraining:
         task = dictionary and self._task(dictionary)
         signals = model.signals(self.pair)
-        result = CombinationTraining(tuple(model.weights), False, ())
+        result = CombinationTraining(tuple(model.weights), learnt=False)
         if task:
             model, result = judge_combination(
                 model, learn, task, self.pair.source, signals, self.pair.progress

@@ -104,7 +104,7 @@ def test_eval_leaves_out_every_word_that_was_learnt_from(trained):
     reranked, calibrated = trained.index.report(
         {"qaa": DICTIONARY}, methods=["reranked", "calibrated"]
     ).evaluations
-    assert reranked.evaluated == calibrated.evaluated == trained.result.words_left + 1
+    assert reranked.evaluated == calibrated.evaluated == trained.result.words_left
     assert reranked.trained_words == WORDS - reranked.evaluated
     assert reranked.top1 > calibrated.top1
     assert trained.index.eval(DICTIONARY, "qaa").evaluated == PICTURED
@@ -170,6 +170,7 @@ def test_an_outside_systems_scores(copy, tmp_path):
     text, both, _ = map(json.loads, done.stdout.splitlines())
     assert (text["model"], text["top1"], text["top10"]) == ("txt", pytest.approx(1 / 3), 1)
     assert both["top1"] > 0.85
+    assert both["words_left"] == copy.eval(DICTIONARY, "qaa", method="reranked").evaluated
     assert GOLD["w50"] in scores(copy, "w50", "reranked", k=3)
 
 
@@ -241,6 +242,7 @@ def test_combinations_with_another_index(copy, index):
     assert min(result.weights) > 0.1
     judged = copy.eval(DICTIONARY, "qaa", method="combined")
     assert judged.trained_words + judged.evaluated == PICTURED > judged.evaluated
+    assert result.words_left == judged.evaluated
     for weights in ([1], [0, 0], [1, -1], [1, np.nan]):
         with pytest.raises(InputError, match=r"[Ww]eights"):
             copy.combine("qaa", weights=weights)
