@@ -10,9 +10,11 @@ import numpy as np
 from benchmarks.measure import machine
 from benchmarks.real_data import RealData
 from engine import Index
+from engine.files.dictionary import Dictionary, read_dictionary
 from engine.files.word_vectors import read_vectors
 from engine.methods.combined import Combination
-from engine.results.training import RerankTraining, TopAccuracy
+from engine.results.training import Alignment, Pictured, RerankTraining, TopAccuracy
+from index_config.words import folded, word_hash
 
 LANGUAGES = ("fr", "es", "id")
 VECTOR_WORDS, VECTOR_DIMENSION = 200_000, 300
@@ -22,10 +24,47 @@ def cell(result: TopAccuracy) -> str:
     return f"{result.top1:.3f} / {result.top10:.3f}"
 
 
+def french_vectors(real: RealData) -> list[Path]:
+    return [real.data / "word-vectors" / f"{each}.vec.gz" for each in ("fr", "en")]
+
+
 def train_french(real: RealData, index: Index) -> RerankTraining:
-    french, english = (real.data / "word-vectors" / f"{each}.vec.gz" for each in ("fr", "en"))
+    french, english = french_vectors(real)
     dictionary = real.dictionary("fr")
     return index.train_reranker(dictionary, "fr", source_vectors=french, target_vectors=english)
+
+
+def align_french(real: RealData, index: Index) -> Alignment:
+    french, english = french_vectors(real)
+    return index.train_reranker(source="fr", source_vectors=french, target_vectors=english)
+
+
+def hashed_part(real: RealData, parts: int, part: int) -> Dictionary:
+    """Of the French dictionary. The alignment's constants were chosen on even hashes only."""
+    pairs = read_dictionary(real.dictionary("fr")).pairs
+    return Dictionary(tuple(each for each in pairs if word_hash(folded(each[0])) % parts == part))
+
+
+def print_alignment(real: RealData, index: Index) -> None:
+    started = time.process_time()
+    print(f"\n{align_french(real, index)}; {time.process_time() - started:.0f} CPU seconds\n")
+    print(f"| Dictionary words | {' | '.join(Pictured)} | Candidates |\n|---|---|---|---|---|")
+    for name, words in (
+        ("not tuned on", hashed_part(real, 2, 1)),
+        ("all", hashed_part(real, 1, 0)),
+    ):
+        result = index.eval_reranker(words, "fr")
+        cells = (f"{cell(each)} ({each.evaluated:,})" for each in result.by_pictures.values())
+        print(f"| {name} | {' | '.join(cells)} | {result.candidates:,} |", flush=True)
+    print_evaluation(real, index)
+
+
+def print_evaluation(real: RealData, index: Index) -> None:
+    methods, dictionaries = ("calibrated", "reranked"), {"fr": real.dictionary("fr")}
+    for each in index.report(dictionaries, methods=methods, candidates="all").evaluations:
+        print(
+            f"\n{each.method}, {each.evaluated} unseen words, all pictured candidates: {cell(each)}"
+        )
 
 
 def print_reranking(real: RealData, index: Index) -> None:
@@ -38,10 +77,7 @@ def print_reranking(real: RealData, index: Index) -> None:
     print("| Model | Most concrete 10% | 50% | 100% |\n|---|---|---|---|")
     for each in (result.images_alone, *result.models):
         print(f"| `{each.model}` | {' | '.join(map(cell, each.most_concrete.values()))} |")
-    methods, dictionaries = ("calibrated", "reranked"), {"fr": real.dictionary("fr")}
-    report = index.report(dictionaries, methods=methods, candidates="all")
-    for each in report.evaluations:
-        print(f"\n{each.method}, {each.evaluated} unseen words, all candidates: {cell(each)}")
+    print_evaluation(real, index)
 
 
 def print_combinations(real: RealData, index: Index) -> None:
@@ -89,6 +125,7 @@ def main() -> None:
     print(machine(), end="\n\n")
     with real.keywords(*LANGUAGES) as index:
         print_reranking(real, index)
+        print_alignment(real, index)
         print_combinations(real, index)
     print_reading()
 

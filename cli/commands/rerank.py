@@ -7,20 +7,31 @@ import typer
 
 from cli import options
 from cli.fields import fields_of
-from cli.output import say, say_json, say_table
+from cli.output import counted, say, say_json, say_table, warn
 from cli.progress import progress_bars
 from engine.files.dictionary import read_dictionary
 from engine.files.rows import DEFAULT_ENCODING
-from engine.results.training import HeldOut
+from engine.results.training import Alignment, HeldOut, Pictured
 from index_config.errors import InputError
 
 app = typer.Typer(help="Join image scores with text or spelling.", no_args_is_help=True)
+KINDS: dict[str, str] = {
+    Pictured.BOTH: "with pictures, as has a translation",
+    Pictured.WORD: "with pictures, but no translation has",
+    Pictured.NONE: "without pictures",
+}
 
 
 @app.command()
 def train(
-    dictionary: Annotated[Path, typer.Argument(help="Known translations, as for `engine eval`.")],
     source: options.From,
+    dictionary: Annotated[
+        Path | None,
+        typer.Argument(
+            help="Known translations, as for `engine eval`. Without them, the word vectors are "
+            "aligned from the pictures and any accepted reviews."
+        ),
+    ] = None,
     target: options.To = "en",
     source_vectors: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Word vectors of --from: .vec or .vec.gz.")
@@ -41,7 +52,9 @@ def train(
     with options.open_index(place) as index, progress_bars() as progress:
         codes = index.language_code(source), index.language_code(target)
         result = index.train_reranker(
-            read_dictionary(dictionary, codes, swap=swap, encoding=encoding),
+            read_dictionary(dictionary, codes, swap=swap, encoding=encoding)
+            if dictionary
+            else None,
             *codes,
             source_vectors=source_vectors,
             target_vectors=target_vectors,
@@ -49,6 +62,9 @@ def train(
             encoding=encoding,
             progress=progress,
         )
+    if isinstance(result, Alignment):
+        say_json(fields_of(result)) if as_json else _say_alignment(result)
+        return
     if as_json:
         fields = fields_of(result)
         for model in fields.pop("models"):
@@ -62,6 +78,37 @@ def train(
     say(f"Text scorer in each fold: {', '.join(result.text_scorers)}.")
     say(f"Stored the first fold's {result.stored}, for --method reranked.")
     _say_unseen(result.words_left)
+
+
+@app.command("eval")
+def evaluate(
+    dictionary: Annotated[Path, typer.Argument(help="Known translations, as for `engine eval`.")],
+    source: options.From,
+    target: options.To = "en",
+    swap: options.Swap = False,
+    encoding: options.Encoding = DEFAULT_ENCODING,
+    place: options.IndexPlace = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure `--method reranked` on words with pictures and without, among all that it offers."""
+    with options.open_index(place) as index, progress_bars() as progress:
+        codes = index.language_code(source), index.language_code(target)
+        gold = read_dictionary(dictionary, codes, swap=swap, encoding=encoding)
+        result = index.eval_reranker(gold, *codes, progress=progress)
+    if as_json:
+        say_json(fields_of(result))
+        return
+    say(f"Accuracy of reranked among {result.candidates:,} candidates, with pictures or without:")
+    rows = [
+        (KINDS[kind], f"{each.evaluated:,}", f"{each.top1:.3f}", f"{each.top10:.3f}")
+        for kind, each in result.by_pictures.items()
+    ]
+    say_table(("kind of word", "words", "top-1", "top-10"), rows)
+    say(
+        f"Left out: pairs spelt alike, {counted(result.trained_words, 'word')} that the model "
+        f"learnt from, and {result.unknown_words:,} for which it lacks the word or every "
+        "translation."
+    )
 
 
 @app.command()
@@ -116,6 +163,34 @@ def combine(
     say(f"Stored for --method combined: {listed}.")
     if result.learnt:
         _say_unseen(result.words_left)
+
+
+def _say_alignment(result: Alignment) -> None:
+    say(
+        f"Aligned the word vectors from the pictures of {counted(result.pictured_words, 'word')}, "
+        f"{counted(result.accepted_pairs, 'accepted translation')}, and "
+        f"{counted(result.self_learnt_pairs, 'pair')} found by self-learning."
+    )
+    say(
+        f"For {result.agreed:,} of {result.held_out:,} held-out words, the vectors' ten best held "
+        "the pictures' guess or an accepted translation."
+    )
+    say(
+        f"Stored for --method reranked, with vectors for {result.source_words:,} {result.source} "
+        f"and {result.target_words:,} {result.target} words."
+    )
+    if result.trained_words:
+        say(f"Evaluations will leave out {counted(result.trained_words, 'reviewed word')}.")
+    say(
+        "Accuracy has not been measured. With a dictionary, run: "
+        f"engine rerank eval DICTIONARY --from {result.source} --to {result.target}"
+    )
+    if result.weak:
+        warn(
+            "The vectors and the pictures seldom agree, so the vectors count for less, and words "
+            "without pictures may be translated badly. Add pictured words or accept some "
+            "translations, and train again."
+        )
 
 
 def _say_unseen(words: int) -> None:

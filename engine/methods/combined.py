@@ -61,7 +61,7 @@ class Combination:
 
 
 class Combined(Method):
-    name = "combined"
+    name, label = "combined", "Pictures and spelling"
 
     def ranker(self, pair: Pair) -> Ranker:
         model = self._model(pair.reader, *pair.codes)

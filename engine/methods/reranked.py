@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats
-from engine.methods.base import Method, Pair, Ranker
+from engine.methods.base import Method, Pair
 from engine.methods.calibrated.method import Calibrated
 from engine.methods.fusion import Blend, Mix, weighted
 from engine.methods.signals import ImageSignal, Signal
@@ -28,16 +28,22 @@ ORDERING_SHARE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Reranker:
-    """Its signals are text and then images. A word with only one is ranked by that one."""
+    """Its signals are text and then images. A word with only one is ranked by that one.
+
+    One that had no dictionary has no perceptron, and adds them with `text_weight` instead.
+    """
 
     text: TextScorer
-    perceptron: Perceptron
+    perceptron: Perceptron | None
     temperature: float
     trained_words: Sequence[str]
+    text_weight: float = 1.0
 
     def __call__(self, asked: SourceWord, present: Sequence[bool]) -> Mix:
         if not all(present) or asked.concreteness is None:
             return weighted(present)
+        if not self.perceptron:
+            return weighted((self.text_weight, 1))
         return Mix(partial(rerank, self.perceptron, asked.concreteness), self.temperature)
 
     def to_bytes(self) -> bytes:
@@ -45,21 +51,22 @@ class Reranker:
             "text": self.text.about(),
             "temperature": self.temperature,
             "trained_words": self.trained_words,
+            "text_weight": self.text_weight,
         }
-        return bundle(about, self.text.arrays | vars(self.perceptron))
+        return bundle(about, self.text.arrays | (vars(self.perceptron) if self.perceptron else {}))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         about, arrays = unbundle(data, "reranker")
-        perceptron = Perceptron(*(arrays.pop(name) for name in Perceptron.__annotations__))
-        text = TextScorer.restore(about["text"], arrays)
-        return cls(text, perceptron, about["temperature"], about["trained_words"])
+        layers = {name: arrays.pop(name) for name in Perceptron.__annotations__ if name in arrays}
+        text = TextScorer.restore(about.pop("text"), arrays)
+        return cls(text, Perceptron(**layers) if layers else None, **about)
 
 
 class Reranked(Method):
-    name = "reranked"
+    name, label = "reranked", "Text and pictures"
 
-    def ranker(self, pair: Pair) -> Ranker:
+    def ranker(self, pair: Pair) -> Blend:
         model, target = self._model(pair.reader, *pair.codes), pair.target
 
         def blend() -> Blend:

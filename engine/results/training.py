@@ -1,6 +1,7 @@
 """What training reports."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,53 @@ class RerankTraining:
     images_alone: HeldOut
     stored: str
     words_left: int
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """What a reranker learnt from without a dictionary, and how many words it has vectors for.
+
+    Of `held_out` words that were kept from it at first, `agreed` had their pictures' best guess
+    (or an accepted translation) among the vectors' ten best. That is no accuracy, since a guess can
+    be wrong. If they are few, it is `weak` and text counts for less. An evaluation leaves out
+    `trained_words`, whose reviews it saw.
+    """
+
+    source: str
+    target: str
+    pictured_words: int
+    accepted_pairs: int
+    self_learnt_pairs: int
+    held_out: int
+    agreed: int
+    weak: bool
+    source_words: int
+    target_words: int
+    trained_words: int
+
+
+class Pictured(StrEnum):
+    """What has pictures: a word and a gold translation of it, only the word, or not the word."""
+
+    BOTH = "pictured"
+    WORD = "unpictured_translation"
+    NONE = "unpictured"
+
+
+@dataclass(frozen=True)
+class RerankAccuracy:
+    """`reranked` among all its `candidates`, with pictures or without, as `translate` ranks them.
+
+    `by_pictures` has an entry for each value of `Pictured` that has words. The dictionary's other
+    words are `trained_words`, or `unknown_words`: the model lacks the word or every translation.
+    """
+
+    source: str
+    target: str
+    candidates: int
+    by_pictures: dict[str, TopAccuracy]
+    trained_words: int
+    unknown_words: int
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, least
 from engine.evaluation.task import Question, Task
-from engine.methods.signals import Signal
+from engine.methods.signals import Scores, Signal
 from engine.pack.language import Language
 from engine.progress import Progress
 from engine.results.training import HeldOut
@@ -36,6 +36,16 @@ class Split:
     @property
     def used(self) -> Ints:
         return np.concatenate([self.test, self.training, self.development])
+
+
+def refined(found: Scores | None, candidates: int) -> Floats:
+    """A score for each candidate, which is exact for the leading ones."""
+    if not found:
+        return np.zeros(candidates, np.float32)
+    row = np.nan_to_num(found.estimates)
+    leaders = least(-row, EXACT_CANDIDATES)
+    row[leaders] = np.nan_to_num(found.exact(leaders))
+    return row
 
 
 def words_left(task: Task, trained: Collection[str]) -> int:
@@ -66,17 +76,12 @@ class Examples:
         self.splits = list(self._splits())
 
     def scores(self, signal: Signal, progress: Progress) -> dict[int, Floats]:
-        """By example, for those that a split uses. The leading candidates' scores are exact."""
+        """By example, for those that a split uses."""
         numbers = np.unique(np.concatenate([split.used for split in self.splits])).tolist()
         asked = (self._source.asked(self._questions[at].slots) for at in numbers)
         rows = {}
         for at, found in zip(numbers, signal(asked, self.candidates, False), strict=True):
-            row = np.zeros(len(self.candidates), np.float32)
-            if found:
-                row = np.nan_to_num(found.estimates)
-                leaders = least(-row, EXACT_CANDIDATES)
-                row[leaders] = np.nan_to_num(found.exact(leaders))
-            rows[at] = row
+            rows[at] = refined(found, len(self.candidates))
             progress("Scoring", len(rows), len(numbers))
         return rows
 

@@ -11,14 +11,13 @@ from scipy.special import log_softmax, logsumexp
 from engine.arrays import Doubles, Floats, Ints, Mask, least
 from engine.evaluation.task import Task
 from engine.files.pair_scores import read_pair_scores
-from engine.files.word_vectors import read_vectors
+from engine.methods.base import Pair
 from engine.methods.confidence import RIVALS
 from engine.methods.reranked import Reranker, inputs_of, rerank
 from engine.methods.signals import Signal
 from engine.methods.word_vectors import ListedScores, TextScorer
 from engine.pack.language import Language
 from engine.perceptron import Perceptron
-from engine.progress import Progress
 from engine.results.training import RerankTraining
 from engine.training.examples import Examples, Split, words_left
 from engine.training.perceptron import fit_perceptron
@@ -26,8 +25,6 @@ from engine.training.vector_maps import Mapper, Spaces
 from index_config.errors import InputError
 from index_config.words import folded
 
-# Beyond the index's and the dictionary's words, a model keeps this many of a file's first.
-SOURCE_WORDS, TARGET_WORDS = 200_000, 30_000
 TEXT, IMAGES = "txt", "img"
 INPUTS = {"txt+img": 2, "txt+img+cnc": 3}
 HIDDEN_UNITS, DECAY, ITERATIONS = 4, 8.0, 60
@@ -68,15 +65,11 @@ class TextSource:
             self.targets: Collection[str] = target.by_folded
             return
         natives = [other for others in task.translations.values() for other in others]
-        sides = (
-            read_vectors(files[0], [*task.translations, *source.by_folded], SOURCE_WORDS),
-            read_vectors(files[1], [*natives, *target.by_folded], TARGET_WORDS),
+        self._basis = Spaces.read(
+            files, [*task.translations, *source.by_folded], [*natives, *target.by_folded]
         )
-        for file, side in zip(files, sides, strict=True):
-            if not side.words:
-                raise InputError(f"{file} holds no word vectors.")
-        self._basis = Spaces(*sides)
-        self.sources, self.targets = sides[0].rows, sides[1].rows
+        self.sources = self._basis.sources
+        self.targets = dict.fromkeys(self._basis.offered(target.by_folded))
 
     def rivals(self, words: Sequence[str], candidates: Sequence[str]) -> list[_Text]:
         """Scorers for these words that have not learnt from any of them."""
@@ -179,14 +172,10 @@ def _fit(inputs: Floats, right: Mask, used: int) -> Perceptron:
 
 
 def train_reranker(
-    task: Task,
-    source: Language,
-    target: Language,
-    texts: TextSource,
-    images: Signal,
-    progress: Progress,
+    pair: Pair, task: Task, texts: TextSource, images: Signal
 ) -> tuple[Reranker, RerankTraining]:
     """The model that is returned is the first fold's, so its test words are left to evaluate on."""
+    source, target, progress = pair.source, pair.target, pair.progress
     words = target.catalogue.words
     candidates = task.candidates[[folded(words[slot]) in texts.targets for slot in task.candidates]]
     questions = (each for each in task.questions if each.word in texts.sources)

@@ -1,7 +1,6 @@
-"""The two training verbs, from their inputs to a model in the index."""
+"""The verbs that train a method for a pair of languages, from their inputs to a stored model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from engine.evaluation.protocol import Protocol
@@ -12,47 +11,68 @@ from engine.methods.calibrated.method import Calibrated
 from engine.methods.combined import Combination, Combined
 from engine.methods.reranked import Reranked
 from engine.methods.signals import ImageSignal
-from engine.results.training import CombinationTraining, RerankTraining
+from engine.results.reviews import Standing
+from engine.results.training import Alignment, CombinationTraining, RerankTraining
+from engine.training.aligned import train_aligned
 from engine.training.combined import judge_combination
 from engine.training.reranked import TextSource, train_reranker
+from engine.training.seeds import Reviewed
+from engine.training.vector_maps import Spaces
 from index_config.documents import pair_model_name
 
+READING = "Reading text scores"
 
-@dataclass(frozen=True)
-class Trainer:
-    pair: Pair
 
-    def reranker(
-        self, dictionary: Dictionary, text_files: Sequence[Path], encoding: str
-    ) -> RerankTraining:
-        task, sides = self._task(dictionary), (self.pair.source, self.pair.target)
-        self.pair.progress("Reading text scores", 0, None)
-        texts = TextSource(text_files, task, *sides, encoding)
-        self.pair.progress("Reading text scores", 1, 1)
-        words = self.pair.target.catalogue.words
-        images = ImageSignal(Calibrated(), self.pair, words)
-        model, result = train_reranker(task, *sides, texts, images, self.pair.progress)
-        self._store(Reranked.name, model.to_bytes())
-        return result
+def rerank_by_dictionary(
+    pair: Pair, dictionary: Dictionary, files: Sequence[Path], encoding: str
+) -> RerankTraining:
+    task = _task(pair, dictionary)
+    pair.progress(READING, 0, None)
+    texts = TextSource(files, task, pair.source, pair.target, encoding)
+    pair.progress(READING, 1, 1)
+    model, result = train_reranker(pair, task, texts, _images(pair))
+    _store(pair, Reranked.name, model.to_bytes())
+    return result
 
-    def combination(
-        self, model: Combination, dictionary: Dictionary | None, learn: bool
-    ) -> CombinationTraining:
-        task = dictionary and self._task(dictionary)
-        signals = model.signals(self.pair)
-        result = CombinationTraining(tuple(model.weights), learnt=False)
-        if task:
-            model, result = judge_combination(
-                model, learn, task, self.pair.source, signals, self.pair.progress
-            )
-        self._store(Combined.name, model.to_bytes())
-        return result
 
-    def _task(self, dictionary: Dictionary) -> Task:
-        arguments = dictionary, self.pair.source, self.pair.target, Protocol()
-        require_overlap(*arguments, self.pair.reader.languages)
-        return build_task(*arguments)
+def rerank_by_pictures(
+    pair: Pair, standings: Iterable[Standing], files: Sequence[Path]
+) -> Alignment:
+    reviews = Reviewed.of(standings)
+    accepted = [other for others in reviews.accepted.values() for other in others]
+    pair.progress(READING, 0, None)
+    spaces = Spaces.read(
+        files, [*pair.source.by_folded, *reviews.words], [*pair.target.by_folded, *accepted]
+    )
+    pair.progress(READING, 1, 1)
+    model, result = train_aligned(pair, spaces, _images(pair), reviews)
+    # The model takes as much memory again while it is stored.
+    del spaces
+    _store(pair, Reranked.name, model.to_bytes())
+    return result
 
-    def _store(self, method: str, data: bytes) -> None:
-        name = pair_model_name(method, *self.pair.codes)
-        self.pair.reader.backend.documents.write(name, data)
+
+def combine(
+    pair: Pair, model: Combination, dictionary: Dictionary | None, learn: bool
+) -> CombinationTraining:
+    task = dictionary and _task(pair, dictionary)
+    signals = model.signals(pair)
+    result = CombinationTraining(tuple(model.weights), learnt=False)
+    if task:
+        model, result = judge_combination(model, learn, task, pair.source, signals, pair.progress)
+    _store(pair, Combined.name, model.to_bytes())
+    return result
+
+
+def _images(pair: Pair) -> ImageSignal:
+    return ImageSignal(Calibrated(), pair, pair.target.catalogue.words)
+
+
+def _task(pair: Pair, dictionary: Dictionary) -> Task:
+    arguments = dictionary, pair.source, pair.target, Protocol()
+    require_overlap(*arguments, pair.reader.languages)
+    return build_task(*arguments)
+
+
+def _store(pair: Pair, method: str, data: bytes) -> None:
+    pair.reader.backend.documents.write(pair_model_name(method, *pair.codes), data)
