@@ -7,7 +7,7 @@ from typing import overload
 from engine.api.core import Core
 from engine.api.review import Reviews
 from engine.concreteness.trained import Features
-from engine.files.dictionary import Dictionary, as_dictionary
+from engine.files.dictionary import DictionaryLike, as_dictionary
 from engine.files.rows import DEFAULT_ENCODING
 from engine.methods.base import Pair
 from engine.methods.combined import Combination
@@ -46,7 +46,7 @@ class Train(Reviews):
     @overload
     def train_reranker(
         self,
-        dictionary: File | Dictionary,
+        dictionary: DictionaryLike,
         source: str,
         target: str = ...,
         *,
@@ -73,7 +73,7 @@ class Train(Reviews):
 
     def train_reranker(
         self,
-        dictionary: File | Dictionary | None = None,
+        dictionary: DictionaryLike | None = None,
         source: str = "",
         target: str = "en",
         *,
@@ -107,7 +107,7 @@ class Train(Reviews):
 
     def eval_reranker(
         self,
-        dictionary: File | Dictionary,
+        dictionary: DictionaryLike,
         source: str,
         target: str = "en",
         *,
@@ -124,7 +124,7 @@ class Train(Reviews):
         source: str,
         target: str = "en",
         *,
-        dictionary: File | Dictionary | None = None,
+        dictionary: DictionaryLike | None = None,
         weights: Sequence[float] | None = None,
         indexes: Sequence[File] = (),
         image_method: str = "calibrated",

@@ -16,6 +16,7 @@ from engine.pack.language import Language
 from engine.progress import Progress
 from engine.results.training import CombinationTraining
 from engine.training.examples import Examples, words_left
+from index_config.words import folded
 
 DECAY, LEAST_WEIGHT = 1e-3, 1e-6
 
@@ -37,7 +38,7 @@ def judge_combination(
     seen = [np.concatenate([split.training, split.development]) for split in examples.splits]
     weights = [_learn(examples, tables, words) if learn else model.weights for words in seen]
     if learn:
-        trained = sorted(examples.words[at] for at in seen[0])
+        trained = sorted({folded(examples.words[at]) for at in seen[0]})
         model = replace(model, weights=weights[0], trained_words=trained)
 
     alone = zip(("images", "edit", *model.indexes), np.eye(len(signals)).tolist(), strict=True)

@@ -1,12 +1,12 @@
 """A dictionary's words as training examples: their splits, their signals, and accuracy on them."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, least
+from engine.evaluation.averages import most_concrete
 from engine.evaluation.task import Question, Task
 from engine.methods.signals import Scores, Signal
 from engine.pack.language import Language
@@ -97,13 +97,12 @@ class Examples:
     def held_out(self, model: str, results: Sequence[Doubles]) -> HeldOut:
         """`results` covers the test words of each split in turn."""
         tested = np.concatenate([split.test for split in self.splits])
-        order = np.argsort([-self.concreteness[at] for at in tested], kind="stable")
-        shares = {
-            f"{percent}%": top_accuracy(
-                [results[at] for at in order[: math.ceil(len(order) * percent / 100)]]
-            )
-            for percent in CONCRETE_PERCENTS
-        }
+        rated = (
+            (self.concreteness[at], self.words[at], result)
+            for at, result in zip(tested, results, strict=True)
+        )
+        parts = most_concrete(rated, CONCRETE_PERCENTS)
+        shares = {share: top_accuracy(part) for share, part in parts.items()}
         return HeldOut(**vars(shares["100%"]), model=model, most_concrete=shares)
 
     def _splits(self) -> Iterator[Split]:

@@ -1,14 +1,14 @@
 """The reranker's accuracy among all that it can offer, on words with pictures and without."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Doubles, Ints
 from engine.evaluation.protocol import Protocol
-from engine.evaluation.task import build_task
+from engine.evaluation.task import Task, build_task
 from engine.files.dictionary import Dictionary
 from engine.methods.base import Pair
 from engine.methods.fusion import Blend
@@ -32,7 +32,7 @@ def measure_reranker(pair: Pair, dictionary: Dictionary) -> RerankAccuracy:
     trained = set(method.trained_words(pair.reader, *pair.codes))
     task = build_task(dictionary, pair.source, pair.target, Protocol(), trained)
     blend = method.ranker(pair)
-    questions = list(_questions(pair, blend, task.translations))
+    questions = list(_questions(pair, blend, task))
     if not questions:
         raise InputError(
             f"No word is left to evaluate. The model learnt from {task.trained_words:,} of the "
@@ -53,18 +53,18 @@ def measure_reranker(pair: Pair, dictionary: Dictionary) -> RerankAccuracy:
     )
 
 
-def _questions(
-    pair: Pair, blend: Blend, translations: Mapping[str, Sequence[str]]
-) -> Iterator[_Question]:
-    offered, source = defaultdict(list), pair.source
-    for position in blend.candidates.tolist():
-        offered[folded(blend.words[position])].append(position)
-    for word, others in translations.items():
-        gold = np.array([at for other in others for at in offered.get(other, ())], np.int64)
-        if not len(gold):
-            continue
-        if slots := source.by_folded.get(word):
-            pictured = any(other in pair.target.by_folded for other in others)
-            yield _Question(source.asked(slots), gold, Pictured.BOTH if pictured else Pictured.WORD)
+def _questions(pair: Pair, blend: Blend, task: Task) -> Iterator[_Question]:
+    source, first = pair.source, len(pair.target.catalogue.words)
+    unpictured = {folded(word): at for at, word in enumerate(blend.words[first:], first)}
+    pictured = {each.word: each for each in task.questions}
+    for word, others in task.translations.items():
+        gold = np.array([unpictured[other] for other in others if other in unpictured], np.int64)
+        if both := pictured.get(word):
+            yield _Question(source.asked(both.slots), np.append(both.gold, gold), Pictured.BOTH)
+        elif slots := source.matching(word):
+            if len(gold):
+                yield _Question(source.asked(slots), gold, Pictured.WORD)
         elif blend.knows(word):
-            yield _Question(SourceWord(word, [], source.images([]), None), gold, Pictured.NONE)
+            indexed = [slot for other in others for slot in pair.target.matching(other)]
+            if len(gold := np.array([*gold, *indexed], np.int64)):
+                yield _Question(SourceWord(word, [], source.images([]), None), gold, Pictured.NONE)

@@ -96,7 +96,7 @@ class Spaces:
     def hubness(self, matrix: Floats, natives: Floats) -> Floats:
         """CSLS's penalty on each of `natives`. Its other term is the same for all of them."""
         common = unit_rows(self.foreign[:CSLS_SOURCES] @ matrix)
-        return mean_of_nearest(natives, common, CSLS_NEIGHBOURS) / 2
+        return mean_of_nearest(natives, common, CSLS_NEIGHBOURS) / np.float32(2)
 
     def scored(
         self,

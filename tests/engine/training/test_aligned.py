@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 
 from cli.main import app
 from engine import Index
-from engine.files.dictionary import Dictionary
 from engine.files.word_vectors import WordVectors
 from engine.methods.reranked import Reranker
 from engine.training.alignment import Aligner, Projection
@@ -23,7 +22,7 @@ from tests.support import add
 # The first words have images in both languages, and the next few in the foreign one alone.
 PICTURED, ONE_SIDED, WORDS = 100, 110, 500
 FOREIGN, ENGLISH = ([f"{prefix}{n}" for n in range(WORDS)] for prefix in "fe")
-DICTIONARY = Dictionary(tuple(zip(FOREIGN, ENGLISH, strict=True)))
+DICTIONARY = dict(zip(FOREIGN, ENGLISH, strict=True))
 RANDOM = np.random.default_rng(0)
 MEANINGS = RANDOM.standard_normal((WORDS, 16))
 TURNED = (MEANINGS + RANDOM.normal(0, 0.5, MEANINGS.shape)) @ RANDOM.standard_normal((16, 24))

@@ -74,7 +74,7 @@ def trained(tmp_path_factory):
         add(index, "en", images(ENGLISH, 1))
         add(index, "qaa", images(FOREIGN, 1))
         result = index.train_reranker(
-            DICTIONARY,
+            GOLD,
             "qaa",
             source_vectors=write_vec(folder / "qaa.vec", FOREIGN, MAPPED),
             target_vectors=write_vec(folder / "en.vec", ENGLISH, MEANINGS),
