@@ -31,10 +31,11 @@ from cli.commands import (
 from cli.flags import refuse_repeats, with_flags
 from cli.interrupt import bound_interruption
 from cli.output import say, warn
-from cli.overwrites import guard_outputs
+from cli.overwrites import GuardedGroup
 from index_config.errors import PictolexError
 
 app = typer.Typer(
+    cls=GuardedGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -86,7 +87,6 @@ def main() -> None:
     gc.set_threshold(200_000)
     bound_interruption()
     command = typer.main.get_command(app)
-    guard_outputs(command)
     try:
         refuse_repeats(command, sys.argv[1:])
         command(prog_name="engine")

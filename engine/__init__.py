@@ -7,13 +7,23 @@ from index_config.errors import PictolexError, UnknownWordError
 
 if TYPE_CHECKING:
     from engine.api.index import Index
+    from engine.embed.own import Model
     from engine.methods.plain import Words
     from engine.methods.registry import register_method
     from engine.pack.language import SourceWord
 
-__all__ = ["Index", "PictolexError", "SourceWord", "UnknownWordError", "Words", "register_method"]
+__all__ = [
+    "Index",
+    "Model",
+    "PictolexError",
+    "SourceWord",
+    "UnknownWordError",
+    "Words",
+    "register_method",
+]
 _MODULES = {
     "Index": "api.index",
+    "Model": "embed.own",
     "SourceWord": "pack.language",
     "Words": "methods.plain",
     "register_method": "methods.registry",

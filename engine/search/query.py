@@ -13,7 +13,7 @@ from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 
 # A softmax over candidates uses this share of the spread of their scores as its temperature.
-TEMPERATURE_SHARE = 0.6
+TEMPERATURE_SHARE, TEMPERATURE_WORDS = 0.6, 256
 
 
 class Query:
@@ -56,7 +56,9 @@ class Query:
 
     @property
     def temperature(self) -> float:
-        return TEMPERATURE_SHARE * float(self.rough_likeness[self.catalogue.live].std())
+        # A fixed sample gives the same answer under every search, and on a server.
+        sample = self.catalogue.shuffled[:TEMPERATURE_WORDS]
+        return TEMPERATURE_SHARE * float(self.likeness(sample).std())
 
     def likeness(self, slots: Ints) -> Floats:
         """The mean product over all pairs of a probe and one of the word's images."""
