@@ -1,20 +1,19 @@
 """Which of a dictionary's columns hold its words and their translations."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
+from engine.files.contents import Contents
 from engine.files.rows import Row
 from index_config.errors import InputError
 from index_config.languages import kinship, readings
 from index_config.words import folded
 
 HEADER_WITHIN_ROWS = 5
-SAMPLE_ROWS, FEWEST_NOTES = 2_000, 3
 SCORED = (
     "holds scored pairs, which are a system's guesses and no dictionary. If people have checked "
     "them, keep just the words and translations."
@@ -36,18 +35,8 @@ _SCORE = re.compile(r"score|similarity|confidence|probability|\b(?:prob|sim|cos|
 _NOTE = re.compile(
     r"\b(?:pos|speech|tag|class|category|domain|gender|plural|note|comment|remark|example|sentence"
     r"|id|no|nr|number|index|rank|freq|frequency|count|concreteness|ipa|pronunciation|phonetic"
-    r"|image|picture|photo|audio|url|date|author|speaker|status|dialect)s?\b|^(?:#|lang|language)$"
+    r"|image|picture|photo|audio|url|date|author|speaker|status|dialect|source)s?\b|^(?:#|lang|language)$"
 )
-_NUMBER = re.compile(r"[-+−]?(?:\d[\d,. ]*|[.,]\d+)(?:e[-+]?\d+)?%?", re.IGNORECASE)
-_WHOLE_NUMBER = re.compile(r"\d+(?:[.,]0)?|[1-9]\d{0,2}(?:[,. ]\d{3})+|\d+(?:\.\d+){2,}\.?")
-_NO_WORD = re.compile(
-    r"\W*\d[\d\W]*|\w+://.*|.*\.(?:jpe?g|png|webp|gif|wav|mp3)"
-    r"|/.+/|\[.+\]|true|false|yes|no|[xy✓?-]|(?:n|v|a|r|s|m|f|nn[sp]?|vb[dgnpz]?|jj|rb|n[mf]|v[it]"
-    r"|adj|adv|adp|aux|num|det|pron|prep|propn|[cs]?conj|intj|interj|part|noun|verb|adjective"
-    r"|adverb|pronoun|preposition|conjunction|interjection|numeral|name|phrase|nom|verbe)\.?",
-    re.IGNORECASE,
-)
-_IDENTIFIER = re.compile(r"[a-z]{0,5}[-_#]?\d[\d\W_tz]*|[0-9a-f-]{16,}", re.IGNORECASE)
 
 
 class Role(Enum):
@@ -70,10 +59,10 @@ def find_columns(rows: Sequence[Row], languages: tuple[str, str] | None, path: P
     full = [row for row in rows if sum(map(bool, row[1])) > 1]
     width = max((len(cells) for _, cells in full), default=2)
     for at, (line, cells) in enumerate(full[:HEADER_WITHIN_ROWS]):
-        header = _Header(cells, languages, _Body(full[at + 1 :], width))
+        header = _Header(cells, languages, Contents(full[at + 1 :], width))
         if header.is_one(first=at == 0):
             return header.columns(line, path)
-    body = _Body(full, width)
+    body = Contents(full, width)
     word, *translations = body.worded(range(width))
     if any(body.has_fractions(at) for at in range(width) if at not in (word, *translations)):
         raise InputError(f"{path} {SCORED} If the numbers are no scores, name them in a header.")
@@ -82,69 +71,12 @@ def find_columns(rows: Sequence[Row], languages: tuple[str, str] | None, path: P
 
 def first_worded(rows: Sequence[Row]) -> int:
     """The first column of a table without a header, or its second if the first numbers the rows."""
-    body = _Body(rows, 2)
-    return int(body.mostly(0, _NUMBER) and bool(body.cells(1)) and not body.mostly(1, _NUMBER))
-
-
-class _Body:
-    def __init__(self, rows: Sequence[Row], width: int) -> None:
-        self.rows = [cells for _, cells in rows[:: len(rows) // SAMPLE_ROWS + 1]]
-        self.first_rows = [cells for _, cells in rows[:SAMPLE_ROWS]]
-        self.width = width
-
-    def cells(self, at: int) -> list[str]:
-        return [cells[at] for cells in self.rows if at < len(cells) and cells[at]]
-
-    def mostly(self, at: int, pattern: re.Pattern[str]) -> bool:
-        """The first cell may be a heading that was not recognised."""
-        fits = [bool(pattern.fullmatch(cell)) for cell in self.cells(at)]
-        fits = fits[1:] if len(fits) > 2 else fits
-        return bool(fits) and sum(fits) >= 0.8 * len(fits)
-
-    def has_fractions(self, at: int) -> bool:
-        numbers = filter(_NUMBER.fullmatch, self.cells(at))
-        return self.mostly(at, _NUMBER) and not all(map(_WHOLE_NUMBER.fullmatch, numbers))
-
-    def varies_within_words(self, at: int, word: int) -> bool:
-        values = defaultdict(set)
-        for cells in self.first_rows:
-            if max(at, word) < len(cells):
-                values[cells[word]].add(cells[at])
-        return 2 * sum(len(each) > 1 for each in values.values()) > len(values)
-
-    def worded(self, among: Sequence[int], fewest: int = 2) -> list[int]:
-        """Those that hold words. Later translations leave a column half empty, and notes do not."""
-        filled = [at for at in among if 2 * len(self.cells(at)) >= len(self.rows)]
-        if not filled or len(filled) < fewest:
-            return list(among)
-        patterns = (partial(self.mostly, pattern=each) for each in (_NUMBER, _NO_WORD, _IDENTIFIER))
-        signs: list[Callable[[int], bool]] = [*patterns, self._has_prose, self._has_labels]
-        kept = filled
-        for is_note in signs:
-            if len(others := [at for at in kept if not is_note(at)]) >= fewest:
-                kept = others
-        later = [
-            at
-            for at in among
-            if at > filled[0] and at not in filled
-            if len(self.cells(at)) < FEWEST_NOTES or not self.mostly(at, _NO_WORD)
-        ]
-        return [*kept[:1], *sorted([*kept[1:], *later])]
-
-    def _has_prose(self, at: int) -> bool:
-        cells = self.cells(at)
-        long = sum(len(cell.split()) + 2 * cell.endswith(tuple(".!?")) > 3 for cell in cells)
-        return 2 * long > len(cells) or 2 * sum(cell.endswith("。") for cell in cells) > len(cells)
-
-    def _has_labels(self, at: int) -> bool:
-        """A few values that recur, where the other columns have many."""
-        distinct = [len(set(self.cells(each))) for each in range(min(self.width, 8))]
-        own = len(set(cells := self.cells(at)[1:]))
-        return 0 < 3 * own <= len(cells) and sum(each >= 2 * own for each in distinct) >= 2
+    body = Contents(rows, 2)
+    return int(body.has_numbers(0) and bool(body.cells(1)) and not body.has_numbers(1))
 
 
 class _Header:
-    def __init__(self, cells: list[str], languages: tuple[str, str] | None, body: _Body) -> None:
+    def __init__(self, cells: list[str], languages: tuple[str, str] | None, body: Contents) -> None:
         self._cells, self._languages, self._body = cells, languages, body
         self._names = [heading(cell) for cell in cells]
 
@@ -226,7 +158,8 @@ class _Header:
         """By a language's name; by a plain heading; and last by a code, since "id" and "no" are
         also headings of row numbers."""
         name, side = self._names[at], 0 if role == Role.WORD else 1
-        if not name or self._body.mostly(at, _NUMBER):
+        numbers = self._body.has_numbers(at) and name not in ("word", "translation")
+        if not name or numbers or self._is_citation(at):
             return 0, 0
         if (plain := self._plain(at, role)) or not self._languages:
             return 0, plain
@@ -242,13 +175,18 @@ class _Header:
             return 0, 0
         return (1 + closeness, 0) if len(name) > 3 or not _NOTE.search(name) else (0, closeness)
 
+    def _is_citation(self, at: int) -> bool:
+        """Under "Lamaholot, English, source", the last column says where an entry came from."""
+        before = [name for name in self._names[:at] if name and not _NOTE.search(name)]
+        return self._names[at] == "source" and len(before) > 1 and "target" not in self._names
+
     def _plain(self, at: int, role: Role) -> int:
         tiers = _WORD_HEADINGS if role == Role.WORD else _TRANSLATION_HEADINGS
         return next((10 - n for n, tier in enumerate(tiers) if _is_among(self._names[at], tier)), 0)
 
     def _is_scored(self, at: int, word: int) -> bool:
         name, body = self._names[at], self._body
-        if not body.mostly(at, _NUMBER):
+        if not body.has_numbers(at):
             # A lexicon's scores are empty where a person added the translation.
             return name == "avgmax"
         if _SCORE.search(name) and not _NOTE.search(name):

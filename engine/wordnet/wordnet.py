@@ -15,6 +15,7 @@ from engine.wordnet.hierarchy import Hierarchy
 from engine.wordnet.lexicon import read_lexicon
 from engine.wordnet.version import FIRST_PERSON, LAST_PERSON, PERSON, check_overlap
 from index_config.errors import InputError
+from index_config.languages import named
 from index_config.layout import File
 
 # The distance between regional forms of one language, in the terms of langcodes.
@@ -118,15 +119,16 @@ class Wordnet:
                 continue
             distances = [macro(language).distance(macro(code)) for code in codes]
             if min(distances, default=0) > MOST_LANGUAGE_DISTANCE:
-                raise InputError(f"{lexicon.path} holds {codes[0]} words, not {language} ones.")
+                held, wanted = named(codes[0]), named(language)
+                raise InputError(f"{lexicon.path} holds {held} words, not {wanted} ones.")
 
     @cached_property
     def _people(self) -> set[str]:
         return self.hierarchy.descendants(PERSON)
 
     def _labels(self, synset: str, max_level: int | None) -> Iterator[Label]:
-        named = synset not in self.hierarchy.parents and FIRST_PERSON <= synset <= LAST_PERSON
-        person, found = named or synset in self._people, False
+        proper = synset not in self.hierarchy.parents and FIRST_PERSON <= synset <= LAST_PERSON
+        person, found = proper or synset in self._people, False
         levels = islice(self.hierarchy.upwards(synset), _count(max_level))
         for level, ancestors in enumerate(levels):
             for ancestor in sorted(each for each in ancestors if each in self.lemmas):

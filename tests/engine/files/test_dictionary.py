@@ -67,6 +67,7 @@ def test_a_column_of_a_few_labels_needs_no_header(read):
         ("English,Tagalog\ndog,cão\n", ("fil", "en")),
         ("English,POS,Our language\ndog,n,cão\n", ("qaa", "en")),
         ("ID,English gloss,Indonesian word\nx7,dog,cão\n", ("id", "en")),
+        ("Lamaholot,English,Source\ncão,dog,Ana\n", ("qaa", "en")),
         ("id,en\ncão,dog\n", ("id", "en")),
         ("translation,word\ndog,cão\n", None),
         ("word,French\ndog,cão\n", ("fr", "en")),

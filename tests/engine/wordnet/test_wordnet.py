@@ -201,7 +201,7 @@ def contents(index):
 def test_ingest_takes_direct_matches_and_no_people_by_default(index, wordnet, tmp_path):
     folder = write_folder(tmp_path / "imagenet" / "train", PICTURES).parent
     (folder / "README").write_text("no picture")
-    with pytest.raises(InputError, match="holds arb words, not he"):
+    with pytest.raises(InputError, match=r"holds .*arb\) words, not Hebrew \(he\)"):
         index.ingest(ImageNet(folder, wordnet), "he", model="colour")
     summary = index.ingest(ImageNet(folder, wordnet), "ar", model="colour")
     assert summary.skipped == {
