@@ -13,8 +13,10 @@ import pytest
 from benchmarks import concreteness as benchmark
 from engine.arrays import Floats, offsets_of, unit_rows
 from engine.concreteness import PROMPTS, DispersionRater, PromptRater, Rater
-from engine.concreteness.prompts import _ABSTRACT, _CONCRETE
+from engine.concreteness.prompts import ABSTRACT, CONCRETE
 from engine.embed import load_text_encoder
+from ingest.demo.pack import DemoPack
+from ingest.sources.demo import Demo
 from tests.support.tiny_model import TINY_DIMENSION, write_tiny_model
 
 SIZES = [1, 2, 7, 1, 1100, 30, 3]
@@ -33,15 +35,22 @@ every_rater = pytest.mark.parametrize(
 )
 
 
-def test_prompt_ratings_follow_their_definition() -> None:
-    def share(image: Floats) -> float:
-        cosines = [float(image @ prompt) for prompt in PROMPT_VECTORS]
-        spread = statistics.pstdev(cosines)
-        weights = [math.exp(cosine / spread) for cosine in cosines]
-        return sum(weights[:5]) / sum(weights)
+@pytest.mark.parametrize(
+    ("count", "sharpness", "shares"),
+    [(len(PROMPTS), 2, (0, 1)), (48, 1, (0.2, 0.75))],
+    ids=["today's prompts", "those of release 0.2"],
+)
+def test_prompt_ratings_follow_their_definition(count, sharpness, shares) -> None:
+    prompts = random_rows(count, seed=0)
 
-    expected = [np.interp(statistics.mean(map(share, word)), (0.2, 0.75), (1, 5)) for word in WORDS]
-    ratings = PromptRater(PROMPT_VECTORS).rate(VECTORS, OFFSETS)
+    def share(image: Floats) -> float:
+        cosines = [float(image @ prompt) for prompt in prompts]
+        spread = np.std(cosines) / sharpness
+        weights = [math.exp(cosine / spread) for cosine in cosines]
+        return sum(weights[: count // 2]) / sum(weights)
+
+    expected = [np.interp(statistics.mean(map(share, word)), shares, (1, 5)) for word in WORDS]
+    ratings = PromptRater(prompts).rate(VECTORS, OFFSETS)
     np.testing.assert_allclose(ratings, expected, atol=0.0051)
 
 
@@ -49,12 +58,12 @@ def test_concrete_pictures_rate_high_and_abstract_ones_low() -> None:
     concrete, abstract, neither = np.eye(3, dtype=np.float32)
     rater = PromptRater(np.stack([concrete, abstract]))
     ratings = rater.rate(np.stack([concrete, abstract, neither]), offsets_of([1, 1, 1]))
-    assert ratings.tolist() == [5.0, 1.0, 3.18]
+    assert ratings.tolist() == [4.93, 1.07, 3.0]
 
 
 def test_the_prompts_split_down_the_middle() -> None:
     middle = len(PROMPTS) // 2
-    assert (PROMPTS[:middle], PROMPTS[middle:]) == (_CONCRETE, _ABSTRACT)
+    assert (PROMPTS[:middle], PROMPTS[middle:]) == (CONCRETE, ABSTRACT)
 
 
 @pytest.mark.parametrize("shape", [(3, 16), (0, 16), (16,)])
@@ -119,3 +128,12 @@ def test_the_benchmark_finds_a_planted_agreement(
     assert development[0] == test[0] == "prompts"
     assert int(development[2]) + int(test[2]) == 35
     assert development[3] == test[3] == "1.000"
+
+
+def test_the_demos_everyday_things_are_rated_concrete(index) -> None:
+    pack, things = DemoPack(), {"cat", "tiger", "dog", "bicycle", "church", "pizza", "books"}
+    concepts = [each for each in pack.concepts(full=True) if pack.name(each, "en") in things]
+    index.ingest(Demo(pack, concepts, "en"), "en")
+    ratings = {word: index.translate(word, "en", method="avgmax").concreteness for word in things}
+    assert min(ratings.values()) > 4
+    assert abs(ratings["cat"] - ratings["tiger"]) < 0.4
