@@ -9,29 +9,47 @@ from typing import TYPE_CHECKING
 from ingest.options import Options
 
 if TYPE_CHECKING:
+    from engine.results.items import Status
+    from ingest.identity import Identity
     from ingest.pipeline import Source
-    from ingest.record import Record
+    from ingest.record import Credit, Embedded, Record, Unusable, Url
+    from ingest.run import Run
     from ingest.sources.folder import Folder
     from ingest.sources.imagenet import ImageNet
     from ingest.sources.mmid import Mmid
     from ingest.sources.search import Search
     from ingest.sources.table import Table
     from ingest.sources.vectors import Vectors
+    from ingest.sources.webdataset import WebDataset
     from ingest.summary import IngestSummary
 
 __all__ = [
+    "Credit",
+    "Embedded",
     "Folder",
+    "Identity",
     "ImageNet",
     "IngestSummary",
     "Mmid",
     "Options",
     "Record",
+    "Run",
     "Search",
     "Source",
+    "Status",
     "Table",
+    "Unusable",
+    "Url",
     "Vectors",
+    "WebDataset",
 ]
-_HOMES = {"Source": "pipeline", "Record": "record", "IngestSummary": "summary"}
+_HOMES = {
+    **dict.fromkeys(["Credit", "Embedded", "Record", "Status", "Unusable", "Url"], "record"),
+    "Identity": "identity",
+    "IngestSummary": "summary",
+    "Run": "run",
+    "Source": "pipeline",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -6,21 +6,28 @@ import os
 import re
 import tarfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self, cast
 
+from engine.embed.images.decode import MAX_IMAGE_BYTES
+from engine.lookup.credits import web_link
+from index_config.errors import InputError
 from index_config.place import is_url
 from index_config.schema import file_origin
 from index_config.words import storable
+from ingest.litter import is_litter
+from ingest.record import Unusable
 from ingest.run import Run
 from ingest.web.errors import FetchError
 
 MOST_MEMBER_BYTES, MOST_HEADER_BYTES, BLOCK_BYTES = 1 << 30, 1 << 20, 1 << 16
+# What stands between the parts of an origin, on any system.
+SEPARATORS = re.compile(r"[/\\#]")
 ARCHIVE_ENDINGS = (".tar", ".tgz", ".tar.gz")
-_SYSTEM_NAMES = {"__macosx", "thumbs.db", "desktop.ini"}
+_PICTURE = re.compile(r"\.(jpe?g|jfif|png|webp|gif|avif|hei[cf]|bmp|tiff?|ico|jp2|p[bgp]m)$", re.I)
 
 
 class ArchiveError(Exception):
@@ -43,18 +50,26 @@ class Member:
             return None
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content.read()
 
+    def image(self) -> Path | bytes | Unusable:
+        """As a record's content."""
+        if isinstance(self.content, Path):
+            return self.content
+        data = self.read(MAX_IMAGE_BYTES)
+        return Unusable("image too large") if data is None else data
 
-def is_system_file(name: str) -> bool:
-    return name.startswith(".") or name.casefold() in _SYSTEM_NAMES
+
+def is_picture_name(name: str) -> bool:
+    return _PICTURE.search(name) is not None
 
 
 def origin_of(place: str) -> str:
     """An address without any password in it, or a file's absolute path."""
-    return (
-        re.sub(r"(?<=//)[^/?#]*@", "", storable(place), count=1)
-        if is_url(place)
-        else file_origin(Path(place))
-    )
+    return web_link(storable(place).replace("\n", "")) or file_origin(Path(place))
+
+
+def require_places(places: Iterable[str]) -> None:
+    if absent := [place for place in places if not is_url(place) and not Path(place).exists()]:
+        raise InputError(f"There is no file or folder {absent[0]}.")
 
 
 @contextmanager
@@ -108,8 +123,8 @@ def _folder_members(root: Path) -> Iterator[Member]:
         raise ArchiveError(f"{error.strerror}: {error.filename}")
 
     for folder, inner, names in os.walk(root, onerror=fail):
-        inner[:] = sorted(name for name in inner if not is_system_file(name))
-        for file in (Path(folder, name) for name in sorted(names) if not is_system_file(name)):
+        inner[:] = sorted(name for name in inner if not is_litter(name))
+        for file in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
             if file.is_file():
                 yield Member(
                     PurePosixPath(file.absolute().as_posix()),
@@ -134,7 +149,7 @@ def _tar_members(
                 )
             path = PurePosixPath(header.name)
             unsafe = ".." in path.parts or path.is_absolute()
-            if header.isreg() and (unsafe or not any(map(is_system_file, path.parts))):
+            if header.isreg() and (unsafe or not any(map(is_litter, path.parts))):
                 content = cast(IO[bytes], archive.extractfile(header))
                 yield Member(
                     within / path, origin + storable(header.name), header.size, content, unsafe

@@ -13,6 +13,7 @@ from engine.results.items import Item, Status
 from index_config.errors import UnreadableImageError
 from index_config.schema import content_hash
 from ingest.pages import MOST_PAGE_BYTES, cld2_codes, html_text, page_fault, sentences_with
+from ingest.pruned import pruned_pictures
 from ingest.record import Embedded, Record, Unusable, Url
 from ingest.run import Run
 from ingest.web.client import Request
@@ -50,6 +51,7 @@ class Outcome:
 class Intake:
     def __init__(self, run: Run) -> None:
         self._run, self._items = run, run.writer.items
+        self._pruned = pruned_pictures(run.writer, run.language)
         self.embedder: Embedder | None = None
         self.codes = cld2_codes(run.language) if run.options.language_filter else set()
         # A few threads do all decoding, so that its large buffers are reused.
@@ -67,7 +69,7 @@ class Intake:
             return Outcome(slim, content)
         earlier = None
         if isinstance(content, Url) or isinstance(page, Url):
-            earlier = self._items.find(self._run.language, record.word, record.origin)
+            earlier = self._items.recall(self._run.language, record.word, record.origin)
         if earlier and (settled := self._settled(earlier, content)):
             judged = settled.status == Status.WRONG_LANGUAGE
             return Outcome(slim, settled, page_kept=False if judged else None)
@@ -87,7 +89,7 @@ class Intake:
                 return Outcome(slim, Unusable(fault, Status.WRONG_LANGUAGE), page_kept=False)
             kept = True
         sentences = sentences_with(record.word, page) if isinstance(page, str) else ""
-        return Outcome(slim, self._image(record.origin, content), sentences, kept)
+        return Outcome(slim, self._image(record.word, record.origin, content), sentences, kept)
 
     def stored(self, key: bytes | None) -> Embedded | None:
         vector = self._run.writer.pictures.vector(key) if key else None
@@ -123,12 +125,13 @@ class Intake:
         return None
 
     def _image(
-        self, origin: str, content: Path | bytes | Url | Embedded
+        self, word: str, origin: str, content: Path | bytes | Url | Embedded
     ) -> Embedded | Decoded | Undecoded | Unusable:
         if isinstance(content, Embedded):
-            return content
+            return self._barred(word, content.content_hash) or content
         if isinstance(content, Url):
-            if known := self.stored(self._items.hash_of(origin)):
+            key = self._items.hash_of(origin)
+            if known := self._barred(word, key) or self.stored(key):
                 return known
             try:
                 content = self._run.fetcher.get(Request(content, MOST_DOWNLOAD_BYTES)).body
@@ -137,9 +140,15 @@ class Intake:
         try:
             data = read_image_file(content) if isinstance(content, Path) else content
         except UnreadableImageError as error:
-            return Unusable(error.cause)
+            # A file that will not open may be one that was renamed.
+            return Unusable(error.cause, obscures=error.cause == "unreadable file")
         key = content_hash(data)
-        return self.stored(key) or self.decode(key, data)
+        return self._barred(word, key) or self.stored(key) or self.decode(key, data)
+
+    def _barred(self, word: str, key: bytes | None) -> Unusable | None:
+        if key and (word, key) in self._pruned:
+            return Unusable("judged bad in review", Status.PRUNED, content_hash=key)
+        return None
 
     def _fetch_page(self, url: Url) -> str | Unusable:
         try:

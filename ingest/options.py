@@ -15,7 +15,11 @@ class Service(StrEnum):
 
 @dataclass(frozen=True)
 class Options:
-    """docs/web.md explains each. `timeout` is an item's total, in seconds, retries included."""
+    """docs/web.md explains each. `timeout` is an item's total, in seconds, retries included.
+
+    `sync` removes what has left the source. Runs with one `source_name` are runs of one source,
+    wherever its files lie.
+    """
 
     max_images: int | None = None
     language_filter: bool = True
@@ -26,6 +30,8 @@ class Options:
     allow_private: bool = False
     contact: str = ""
     shard: str = "1/1"
+    sync: bool = False
+    source_name: str = ""
 
     def __post_init__(self) -> None:
         Shard.parse(self.shard)

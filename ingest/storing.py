@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from engine.backends.language_writer import LanguageWriter
 from engine.results.items import Item, Status
 from engine.store.points import Points, texts
 from index_config.schema import HASH_BYTES, point_id
+from ingest.following import Following
 from ingest.intake import Outcome
 from ingest.record import Embedded, Record, Unusable
 from ingest.run import Run
@@ -23,8 +25,8 @@ SECONDS_PER_BATCH = 5
 class Storing:
     """The language is opened for the first image, and published when `stack` closes."""
 
-    def __init__(self, run: Run, model: str, stack: ExitStack) -> None:
-        self._run, self._model, self._stack = run, model, stack
+    def __init__(self, run: Run, model: str, stack: ExitStack, following: Following) -> None:
+        self._run, self._model, self._stack, self._following = run, model, stack, following
         self._changes: LanguageWriter | None = None
         self.added = 0
 
@@ -63,6 +65,8 @@ class Storing:
         )
         points = _points(images)
         new = self._changes.missing(points)
+        usable = (each for each in batch if isinstance(each.image, Embedded))
+        self._following.note(list(compress(usable, new)))
         # Statuses go first, and read as pending until their points are published.
         writer.items.record(
             language, items + [_item(*pair, fresh) for pair, fresh in zip(images, new, strict=True)]
@@ -79,15 +83,9 @@ class Storing:
 
 
 def _item(record: Record, image: Embedded | Unusable, new: bool = False) -> Item:
+    status, cause, retryable = Status.STORED if new else Status.DUPLICATE, "", False
     if isinstance(image, Unusable):
-        status, cause, retryable, key = image.status, image.cause, image.retryable, ""
-    else:
-        status, cause, retryable, key = (
-            Status.STORED if new else Status.DUPLICATE,
-            "",
-            False,
-            image.content_hash.hex(),
-        )
+        status, cause, retryable = image.status, image.cause, image.retryable
     credit = record.credit
     return Item(
         record.word,
@@ -96,7 +94,7 @@ def _item(record: Record, image: Embedded | Unusable, new: bool = False) -> Item
         status.value,
         cause,
         retryable,
-        key,
+        image.content_hash.hex(),
         credit.page_url,
         credit.licence,
         credit.author,

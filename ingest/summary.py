@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from engine.progress import Progress
+from ingest.following import Departure
 from ingest.intake import Outcome
 from ingest.record import Unusable
 
@@ -24,6 +25,13 @@ class IngestSummary:
 
     `unread` lists parts of the source that broke off, such as a cut archive. Of the images whose
     page the language filter judged, `pages_kept` passed; if it judged none, `unfiltered` says why.
+
+    The source gave usable images for `words` words, which begin with `first_words`. Since its last
+    run, `replaced` images have given way to new ones, and `updated` ones have another origin, rank
+    or credit. `left` images are no longer in it: `departures` lists the first thousand, and
+    `left_words` have no others. Under `sync` they are `removed`, unless `unsynced` says why not,
+    and `unclaimed` counts the language's images whose source is not recorded, which stay.
+    `moved_from` is the path that the source had before. `advised_model` would do better here.
     """
 
     lang: str
@@ -41,6 +49,18 @@ class IngestSummary:
     pages_kept: int
     unfiltered: str | None
     seconds: float
+    words: int
+    first_words: tuple[str, ...]
+    replaced: int
+    updated: int
+    left: int
+    left_words: tuple[str, ...]
+    departures: tuple[Departure, ...]
+    removed: int
+    unsynced: str | None
+    unclaimed: int
+    moved_from: str | None
+    advised_model: str | None
 
 
 class Tally:
@@ -50,6 +70,7 @@ class Tally:
         self.verdicts: Counter[bool | None] = Counter()
         self.skips: list[Skip] = []
         self.unread: list[Skip] = []
+        self.words: dict[str, None] = {}
 
     def counting(
         self, outcomes: Iterable[Outcome], total: int | None, progress: Progress
@@ -66,6 +87,8 @@ class Tally:
                 self.retryable += image.retryable
                 if len(self.skips) < SKIPS_LISTED:
                     self.skips.append(skip)
+            else:
+                self.words[outcome.record.word] = None
             self.records += 1
             self.verdicts[outcome.page_kept] += 1
             yield outcome

@@ -7,6 +7,7 @@ import typer
 from cli import options
 from cli.output import counted, say, say_json
 from engine.results.items import Removal
+from index_config.languages import named
 
 app = typer.Typer(help="Remove an image, a word or a language.", no_args_is_help=True)
 
@@ -57,4 +58,4 @@ def show_removals(removals: Iterable[Removal], as_json: bool) -> None:
             say_json(asdict(each))
         else:
             images, words = counted(each.images, "image"), counted(each.words, "word")
-            say(f"{each.lang}: removed {images} and {words}.")
+            say(f"{named(each.lang)}: removed {images} and {words}.")

@@ -10,6 +10,7 @@ class Status(StrEnum):
     DUPLICATE = "duplicate"
     WRONG_LANGUAGE = "wrong language"
     OVER_LIMIT = "over limit"
+    PRUNED = "pruned"
     FAILED = "failed"
 
 
@@ -27,6 +28,15 @@ class Item:
     page_url: str
     licence: str
     author: str
+
+    @property
+    def credit(self) -> tuple[str, str, str]:
+        return self.page_url, self.licence, self.author
+
+    @property
+    def is_indexed(self) -> bool:
+        """Whether its word has its image, or will once that is published."""
+        return bool(self.content_hash) and self.status != Status.PRUNED
 
 
 @dataclass(frozen=True)

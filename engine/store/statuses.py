@@ -1,5 +1,6 @@
 """The status of every item that an ingest was given, and the searches that it has made."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
@@ -9,6 +10,30 @@ from engine.store.sqlite import Database
 
 ROWS_PER_READ = 10_000
 _COLUMNS = [field.name for field in fields(Item)]
+_CREDIT = ("page_url", "licence", "author")
+_ONE = "WHERE origin = ? AND lang = ? AND word = ?"
+
+
+def _record_statement() -> str:
+    same_image = "excluded.content_hash IN ('', content_hash)"
+    stays = (
+        f"status = '{Status.STORED}' AND {same_image} "
+        f"AND excluded.status NOT IN ('{Status.STORED}', '{Status.PRUNED}')"
+    )
+    silent = " AND ".join([same_image, *(f"excluded.{name} = ''" for name in _CREDIT)])
+    values = ", ".join(
+        f"CASE WHEN {silent if name in _CREDIT else stays} THEN {name} ELSE excluded.{name} END"
+        for name in _COLUMNS[2:]
+    )
+    names = ", ".join(_COLUMNS[2:])
+    credit, given = ", ".join(_CREDIT), ", ".join(f"excluded.{name}" for name in _CREDIT)
+    return (
+        f"INSERT INTO items VALUES (?{', ?' * len(_COLUMNS)}) ON CONFLICT (origin, lang, word) "
+        f"DO UPDATE SET ({names}) = ({values}) WHERE NOT ({stays} AND ({credit}) = ({given}))"
+    )
+
+
+_RECORD = _record_statement()
 
 
 class Removed(NamedTuple):
@@ -25,20 +50,45 @@ class Items(Database):
     """
 
     def record(self, language: str, items: Sequence[Item]) -> None:
-        """A `stored` item stays so, whatever a later run finds."""
-        updates = ", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)
+        """An item stays `stored` until it gives another image, and keeps its credit until it is
+        given another. `revise` overrides both."""
+        self._insert(_RECORD, [(language, *vars(item).values()) for item in items])
+
+    def revise(self, language: str, items: Sequence[Item], gone: Sequence[Item]) -> None:
+        """Overwrite `items`, and forget those that are `gone`."""
+        updates = ", ".join(f"{name} = ?" for name in _COLUMNS)
         self._insert(
-            f"INSERT INTO items VALUES (?{', ?' * len(_COLUMNS)}) ON CONFLICT (origin, lang, word) "
-            f"DO UPDATE SET {updates} "
-            f"WHERE status != '{Status.STORED}' OR excluded.status = status",
-            [(language, *vars(item).values()) for item in items],
+            f"UPDATE items SET {updates} {_ONE}",
+            [(*vars(item).values(), item.origin, language, item.word) for item in items],
         )
+        self._delete(f"DELETE FROM items {_ONE}", [(i.origin, language, i.word) for i in gone])
+
+    def share(self, language: str, items: Sequence[Item]) -> None:
+        """Make these items' credits, even empty ones, those that every reader finds."""
 
     def find(self, language: str, word: str, origin: str) -> Item | None:
-        query = (
-            f"SELECT {', '.join(_COLUMNS)} FROM items WHERE origin = ? AND lang = ? AND word = ?"
-        )
+        """The item as readers should see it."""
+        return self.recall(language, word, origin)
+
+    def recall(self, language: str, word: str, origin: str) -> Item | None:
+        """The item as an earlier ingest left it."""
+        query = f"SELECT {', '.join(_COLUMNS)} FROM items {_ONE}"
         return next(map(_item, self._select(query, origin, language, word)), None)
+
+    def of_words(self, language: str, words: Collection[str]) -> list[Item]:
+        """This reads the whole table, so ask for many words at once."""
+        query = (
+            f"SELECT {', '.join(_COLUMNS)} FROM items WHERE lang = ? AND "
+            "hex(word) IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+        )
+        # SQLite's JSON would cut a word short at a NUL.
+        wanted = json.dumps([word.encode().hex().upper() for word in words])
+        return list(map(_item, self._select(query, language, wanted))) if words else []
+
+    def words_from(self, language: str, start: str) -> set[str]:
+        """The words that have an item whose origin has this start."""
+        query = "SELECT DISTINCT word FROM items WHERE origin >= ? AND origin < ? AND lang = ?"
+        return {row[0] for row in self._select(query, start, f"{start}\U0010ffff", language)}
 
     def hash_of(self, origin: str) -> bytes | None:
         """The image that this origin gave, for any word or language."""

@@ -19,5 +19,5 @@ def with_pending(items: Iterable[Item], catalogue: Catalogue | None) -> Iterator
         return set(hex_list(catalogue.hashes(catalogue.slots[word])))
 
     for item in items:
-        arrived = not item.content_hash or item.content_hash in published(item.word)
+        arrived = not item.is_indexed or item.content_hash in published(item.word)
         yield item if arrived else replace(item, status=Status.PENDING.value)

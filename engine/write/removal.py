@@ -9,18 +9,26 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
+from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from engine.arrays import Ints
+from engine.backends.base import Backend
+from engine.pack.catalogue import Catalogue
 from engine.pack.language import Language
 from engine.results.items import Removal
+from engine.store.ledger import ledgers, release
 from engine.store.points import hash_list, hex_list
+from engine.store.sqlite import Database
 from engine.store.statuses import Removed
 from engine.write.writer import Writer
+from index_config.documents import calibration_name, pair_model_name
 from index_config.errors import InputError
 from index_config.schema import HASH_PATTERN, content_hash, file_origin
+from index_config.shard import WHOLE, Shard
 from index_config.words import spelling
 
 PLANS = "removal"
@@ -52,14 +60,23 @@ def remove(
     writer: Writer, request: Sequence[object], plan: Callable[[], Sequence[Plan]]
 ) -> tuple[Removal, ...]:
     """`request` tells a command that is being run again after an interruption."""
-    key = content_hash(json.dumps(request).encode()).hex()
+    key = _key(request)
     if (finished := finish_interrupted(writer).get(key)) is not None:
         return finished
     # What to change is read from what is published, so that must be up to date.
     writer.repair_all()
     plans = plan()
-    writer.backend.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
-    return _carry_out(writer, key, plans)
+    return _carry_out(writer, _stored(writer, key, plans), plans)
+
+
+def remove_pairs(
+    writer: Writer, code: str, pairs: Iterable[tuple[str, bytes]], shard: Shard
+) -> None:
+    """Take (word, content hash) pairs out of a language that was published just now."""
+    if catalogue := writer.backend.catalogue(code):
+        chosen = sorted((word, image.hex()) for word, image in pairs)
+        plans = [_plan_pairs(code, catalogue, chosen)]
+        _carry_out(writer, _stored(writer, _key([code, chosen]), plans), plans, shard)
 
 
 def plan_image(languages: Sequence[Language], image: str, word: str | None) -> list[Plan]:
@@ -70,7 +87,9 @@ def plan_image(languages: Sequence[Language], image: str, word: str | None) -> l
         if word is not None:
             slots = slots[slots == language.catalogue.slots.get(spelling(word))]
         if len(slots):
-            plans.append(_plan(language, slots, lambda each: each.content_hash in names))
+            plans.append(
+                _plan(language.code, language.catalogue, slots, lambda i: i.content_hash in names)
+            )
     if not plans:
         holder = "No word" if word is None else f'No word spelt "{word}"'
         codes = ", ".join(language.code for language in languages)
@@ -79,14 +98,12 @@ def plan_image(languages: Sequence[Language], image: str, word: str | None) -> l
 
 
 def plan_pictures(language: Language, pairs: Iterable[tuple[str, str]]) -> list[Plan]:
-    chosen, slots = set(pairs), language.catalogue.slots
-    holders = np.array(sorted({slots[word] for word, _ in chosen if word in slots}), np.int64)
-    return [_plan(language, holders, lambda each: (each.word, each.content_hash) in chosen)]
+    return [_plan_pairs(language.code, language.catalogue, pairs)]
 
 
 def plan_words(language: Language, words: Iterable[str]) -> list[Plan]:
     slots = np.unique(np.array([language.find_exactly(word) for word in words], np.int64))
-    return [_plan(language, slots, lambda each: True)]
+    return [_plan(language.code, language.catalogue, slots, lambda each: True)]
 
 
 def plan_language(language: Language) -> list[Plan]:
@@ -101,36 +118,60 @@ def _identify(image: str, languages: Sequence[Language]) -> list[bytes]:
 
     # Unlike `Path.is_file`, this does not fail on an address too long to be a path.
     if os.path.isfile(image):  # noqa: PTH113
-        return [content_hash(read_image_file(Path(image)))]
-    if re.fullmatch(HASH_PATTERN, image):
+        present = [content_hash(read_image_file(Path(image)))]
+        # Otherwise the file has changed since it was ingested.
+        if any(language.catalogue.holders(present)[1] for language in languages):
+            return present
+    elif re.fullmatch(HASH_PATTERN, image):
         return [bytes.fromhex(image)]
-    origins = {image, file_origin(Path(image))}
+    origins = {spelling(image), spelling(file_origin(Path(image)))}
     return [
         row.tobytes()
         for language in languages
         for points in language.catalogue.points(language.catalogue.candidates())
-        for row in points.hashes[[origin in origins for origin in points.origins]]
+        for row in points.hashes[[spelling(origin) in origins for origin in points.origins]]
     ]
 
 
-def _plan(language: Language, slots: Ints, goes: Callable[[Removed], bool]) -> Plan:
+def _key(request: Sequence[object]) -> str:
+    return content_hash(json.dumps(request).encode()).hex()
+
+
+def _stored(writer: Writer, key: str, plans: Sequence[Plan]) -> str:
+    writer.backend.records.put(PLANS, {key: json.dumps(list(map(astuple, plans))).encode()})
+    return key
+
+
+def _plan_pairs(code: str, catalogue: Catalogue, pairs: Iterable[tuple[str, str]]) -> Plan:
+    chosen, slots = set(pairs), catalogue.slots
+    holders = np.array(sorted({slots[word] for word, _ in chosen if word in slots}), np.int64)
+    return _plan(code, catalogue, holders, lambda each: (each.word, each.content_hash) in chosen)
+
+
+def _plan(code: str, catalogue: Catalogue, slots: Ints, goes: Callable[[Removed], bool]) -> Plan:
     images = [
         image
-        for points in language.catalogue.points(slots)
+        for points in catalogue.points(slots)
         for image in map(Removed, points.words, hex_list(points.hashes), points.origins)
     ]
     going = list(filter(goes, images))
     words = {each.word for each in images} - {each.word for each in images if not goes(each)}
-    result = Removal(language.code, len(words), len(going))
-    return Plan(result, len(words) == len(language.catalogue.slots), sorted(words), going)
+    result = Removal(code, len(words), len(going))
+    return Plan(result, len(words) == len(catalogue.slots), sorted(words), going)
 
 
-def _carry_out(writer: Writer, request: str, plans: Sequence[Plan]) -> tuple[Removal, ...]:
+def _carry_out(
+    writer: Writer, request: str, plans: Sequence[Plan], shard: Shard = WHOLE
+) -> tuple[Removal, ...]:
     """Every step may be repeated."""
+    records = writer.backend.records
     for plan in plans:
         code = plan.result.lang
         if plan.whole and code in writer.backend.language_codes():
             writer.items.discard_language(code)
+            for ledger in ledgers(records, code):
+                ledger.drop()
+            _forget_pairs(writer.backend, code)
             if catalogue := writer.backend.catalogue(code):
                 hashes = (each for part in catalogue.segments for each in hash_list(part.hashes))
                 _forget_unused(writer, hashes, but=code)
@@ -138,16 +179,31 @@ def _carry_out(writer: Writer, request: str, plans: Sequence[Plan]) -> tuple[Rem
                 changes.drop()
         elif plan.images and not plan.whole:
             pairs = [(each.word, bytes.fromhex(each.content_hash)) for each in plan.images]
-            with writer.language(code) as changes:
+            with writer.language(code, shard) as changes:
                 changes.delete(pairs)
             writer.items.discard(code, plan.images, plan.words)
+            release(records, code, pairs)
             _forget_unused(writer, (image for _, image in pairs))
-    writer.backend.records.delete(PLANS, [request])
+    records.delete(PLANS, [request])
     return tuple(plan.result for plan in plans)
+
+
+def _forget_pairs(backend: Backend, code: str) -> None:
+    """Drop the models and calibrations of every pair that a language is in."""
+    for name in backend.documents.names():
+        if fnmatchcase(name, pair_model_name("*", code, "*")) or fnmatchcase(
+            name, pair_model_name("*", "*", code)
+        ):
+            backend.documents.delete(name)
+    for place, other in product(backend.statistics, backend.language_codes()):
+        for name in (calibration_name(code, other), calibration_name(other, code)):
+            place.delete(name)
 
 
 def _forget_unused(writer: Writer, images: Iterable[bytes], but: str | None = None) -> None:
     """Drop the thumbnails of those images that no word has any more."""
+    if isinstance(writer.pictures, Database) and not writer.pictures.exists():
+        return
     unused = set(images)
     for code in writer.backend.language_codes():
         if code != but and (catalogue := writer.backend.catalogue(code)):

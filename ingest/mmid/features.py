@@ -6,9 +6,8 @@ from contextlib import closing
 
 import numpy as np
 
-from engine.arrays import to_halves, unit_rows
-from index_config.schema import MAX_DIMENSION, content_hash
-from ingest.archives import ArchiveError, Member
+from index_config.schema import MAX_DIMENSION
+from ingest.archives import SEPARATORS, ArchiveError, Member
 from ingest.mmid.pickles import MOST_PICKLE_BYTES, RefusedPickleError, load_matrix
 from ingest.mmid.scratch import Scratch
 from ingest.record import Embedded, Record, Unusable
@@ -60,7 +59,7 @@ class Features:
             if word is not None and not self._wanted(word):
                 return
             if (data := member.read(MOST_PICKLE_BYTES)) is None:
-                yield Record(word or "", member.origin, Unusable("pickle too large"))
+                yield Record(word or "", member.origin, Unusable("pickle too large", obscures=True))
             elif word is None:
                 early.put(member.origin, data)
             else:
@@ -68,7 +67,7 @@ class Features:
 
     def _matrix(self, origin: str, data: bytes) -> Iterator[Record]:
         if (word := self._words.get(_key(origin))) is None:
-            yield Record("", origin, Unusable("not in the path index"))
+            yield Record("", origin, Unusable("not in the path index", obscures=True))
             return
         if not self._wanted(word):
             return
@@ -78,18 +77,18 @@ class Features:
             if matrix.shape[1] > MAX_DIMENSION:
                 raise RefusedPickleError("matrix too large")
         except RefusedPickleError as error:
-            yield Record(word, origin, Unusable(str(error)))
+            yield Record(word, origin, Unusable(str(error), obscures=True))
             return
         for rank, row in enumerate(matrix, start=1):
             content: Embedded | Unusable = Unusable("vector is zero or not finite")
             if row.any() and np.isfinite(row).all():
-                content = Embedded(content_hash(row.tobytes()), to_halves(unit_rows(row[None]))[0])
+                content = Embedded.of(row)
             yield Record(word, f"{origin}#{rank}", content, rank)
 
 
 def _key(path: str) -> str:
     """A word's id, with its section if it is English: ids repeat from one section to the next."""
-    *folders, name = re.split("[/#]", path.strip().lower().removesuffix(".pkl"))
+    *folders, name = SEPARATORS.split(path.strip().lower().removesuffix(".pkl"))
     return (
         f"{folders[-1]}/{name}" if folders and re.fullmatch(r"english-\d+", folders[-1]) else name
     )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from engine.embed.images.decode import MAX_IMAGE_BYTES
 from index_config.words import storable
 from ingest.archives import ArchiveError, Member, archive_errors
 from ingest.mmid.pages import Pages, by_rank, json_object, rank_of
@@ -30,11 +29,8 @@ class _Folder:
         elif name == "metadata.json":
             self.metadata = by_rank(json_object(member.read(MOST_METADATA_BYTES) or b""))
         elif (rank := rank_of(name.partition(".")[0])) is not None:
-            content: Path | bytes | Unusable = Unusable("image too large")
-            if isinstance(member.content, Path):
-                content = member.content
-            elif (data := member.read(MAX_IMAGE_BYTES)) is not None:
-                content, self._held_bytes = data, self._held_bytes + len(data)
+            content = member.image()
+            self._held_bytes += len(content) if isinstance(content, bytes) else 0
             self.images.append((rank, member.origin, content))
             if self._held_bytes > MOST_FOLDER_BYTES or len(self.images) > MOST_FOLDER_FILES:
                 self.images.clear()
@@ -49,7 +45,7 @@ class _Folder:
         listed = pages.addresses(self.word or "")
         for rank, origin, content in sorted(self.images, key=lambda image: image[:2]):
             if self.word is None:
-                yield Record("", origin, Unusable("no word.txt"), rank)
+                yield Record("", origin, Unusable("no word.txt", obscures=True), rank)
                 continue
             address = _page_address(self.metadata.get(rank)) or listed.get(rank)
             address = storable(address) if isinstance(address, str) else ""

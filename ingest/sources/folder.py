@@ -1,61 +1,149 @@
-"""A folder with one subfolder of images for each word."""
+"""A folder or a zip with one subfolder of images for each word."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from engine.files.rows import DEFAULT_ENCODING
 from index_config.errors import InputError
-from index_config.layout import Layout
+from index_config.layout import File, Layout
 from index_config.schema import file_origin
-from ingest.archives import is_system_file
+from index_config.words import spelling
+from ingest.archives import ARCHIVE_ENDINGS, is_picture_name
+from ingest.identity import Identity
+from ingest.litter import is_litter
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
 from ingest.run import Run
+from ingest.tables.files import METADATA_NAMES
+from ingest.zips import Zipped, open_zip
+
+Entry = Path | Zipped
+Found = tuple[str, Entry, Unusable | None]
+"""A word, and one of its files or what is wrong with the entry."""
+
+_SPLIT = re.compile(
+    r"(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)([-_ .]?(set|data|\d+))?",
+    re.IGNORECASE,
+)
 
 
 class Folder(Source):
-    """`path/<word>/<images>`. Images may lie deeper, and are ranked by name: 9 before 10."""
+    """`path/<word>/<images>`. Images may lie deeper, and are ranked by name: 9 before 10.
 
-    def __init__(self, path: str | os.PathLike[str], options: Options | None = None) -> None:
-        self._path, self.options = Path(path), options or Options()
+    The words may also lie in a data set's splits, as in `path/train/<word>/<images>`. `path` may be
+    a zip file, whose names are in `encoding` unless they say otherwise.
+    """
+
+    def __init__(
+        self, path: File, options: Options | None = None, *, encoding: str = DEFAULT_ENCODING
+    ) -> None:
+        self._path, self._encoding, self.options = Path(path), encoding, options or Options()
+        self.identity = Identity.of("folder", self._path)
 
     def __str__(self) -> str:
         return str(self._path)
 
+    def survey(self, run: Run, model: str) -> int | None:
+        with self._open() as root:
+            return sum(word in run.shard for word, _, _ in self._found(root))
+
     def records(self, run: Run) -> Iterator[Record]:
+        with self._open() as root:
+            for word, entry, fault in self._found(root):
+                if isinstance(entry, Path):
+                    yield Record(word, file_origin(entry), fault or entry)
+                elif fault or word in run.shard:
+                    yield Record(word, entry.origin, fault or entry.read())
+
+    def must_have_given(self, word: str, origin: str) -> bool:
+        inside = self.identity.roots[0]
+        folder = origin.removeprefix(inside).partition(os.sep)[0]
+        return origin.startswith(inside) and spelling(folder) == word
+
+    def _open(self) -> AbstractContextManager[Entry]:
+        if not self._path.is_file():
+            return nullcontext(self._path)
+        if self._path.name.endswith(ARCHIVE_ENDINGS):
+            raise InputError(
+                f"{self} is a tar file. Unpack it, or if img2dataset wrote it, ingest it as a "
+                "webdataset."
+            )
+        return open_zip(self._path, self._encoding)
+
+    def _found(self, root: Entry) -> Iterator[Found]:
         try:
-            entries = _visible(self._path)
+            entries = _word_level(root)
         except OSError as error:
-            raise InputError(f"Cannot read the folder {self._path}: {error.strerror}.") from None
+            place = error.filename or self
+            raise InputError(f"Cannot read the folder {place}: {error.strerror}.") from None
         for entry in entries:
-            if not entry.is_dir():
-                yield Record("", file_origin(entry), Unusable("not in a word's folder"))
-            elif not Layout(entry).write_lock.exists() and not Layout(entry).manifest.exists():
+            if entry.is_dir():
                 yield from _images(entry.name, entry)
+            elif isinstance(entry, Path) and not entry.exists():
+                # It may be a word's folder on a drive that is not mounted.
+                yield entry.name, entry, Unusable("broken link", obscures=True)
+            else:
+                yield "", entry, Unusable("not in a word's folder")
 
 
-def _images(word: str, folder: Path) -> Iterator[Record]:
+def _word_level(root: Entry) -> list[Entry]:
+    """The entries among which the words' folders are."""
+    entries = [entry for entry in _visible(root) if not _is_index(entry)]
+    folders = [entry for entry in entries if entry.is_dir()]
+    loose = [entry for entry in entries if not entry.is_dir()]
+    if folders and all(_SPLIT.fullmatch(folder.name) for folder in folders):
+        splits = list(map(_visible, folders))
+        if any(map(_holds_only_folders, splits)):
+            return [*loose, *(entry for split in splits for entry in split)]
+        if any(entry.name in METADATA_NAMES for split in (loose, *splits) for entry in split):
+            raise InputError(
+                f'"{folders[0].name}" is a split of a data set whose words are in its metadata '
+                "file. Ingest the data set's folder as a table."
+            )
+    # Zipping a folder puts that folder at the top.
+    wrapped = isinstance(root, Zipped) and not root.name and len(folders) == 1
+    if wrapped and _holds_only_folders(_visible(folders[0]), but_strays=True):
+        return [*loose, *_word_level(folders[0])]
+    return entries
+
+
+def _holds_only_folders(entries: Sequence[Entry], but_strays: bool = False) -> bool:
+    """Files that are no pictures do not count. Strays are pictures that the folders outnumber."""
+    folders = sum(entry.is_dir() for entry in entries)
+    pictures = sum(is_picture_name(entry.name) and not entry.is_dir() for entry in entries)
+    return folders > pictures if but_strays else folders > 0 and not pictures
+
+
+def _is_index(entry: Entry) -> bool:
+    # Unlike `Path.exists`, this does not fail in a folder that may not be entered.
+    marks = (Layout(entry).write_lock, Layout(entry).manifest) if isinstance(entry, Path) else ()
+    return any(map(os.path.exists, marks))
+
+
+def _images(word: str, folder: Entry) -> Iterator[Found]:
     try:
-        entries = _visible(folder)
+        # A linked folder could lead in a circle.
+        entries = [(each, each.is_dir() and not each.is_symlink()) for each in _visible(folder)]
     except OSError:
-        yield Record(word, file_origin(folder), Unusable("unreadable folder"))
+        yield word, folder, Unusable("unreadable folder", incomplete=True)
         return
     if not entries:
-        yield Record(word, file_origin(folder), Unusable("empty folder"))
-    for entry in entries:
-        # A linked folder could lead in a circle.
-        if entry.is_dir() and not entry.is_symlink():
+        yield word, folder, Unusable("empty folder")
+    for entry, is_folder in entries:
+        if is_folder:
             yield from _images(word, entry)
         else:
-            yield Record(word, file_origin(entry), entry)
+            yield word, entry, None
 
 
-def _visible(folder: Path) -> list[Path]:
-    entries = (entry for entry in folder.iterdir() if not is_system_file(entry.name))
+def _visible(folder: Entry) -> list[Entry]:
+    entries = (entry for entry in folder.iterdir() if not is_litter(entry.name))
     return sorted(entries, key=_natural_order)
 
 
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name), path.name
+def _natural_order(entry: Entry) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), spelling(entry.name)), entry.name

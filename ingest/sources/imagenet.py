@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from engine.embed.images.decode import MAX_IMAGE_BYTES
 from engine.results.items import Status
 from engine.wordnet.synsets import WNID
 from engine.wordnet.wordnet import Wordnet, check_level
-from index_config.errors import InputError
 from index_config.layout import Layout
 from index_config.schema import file_origin
 from index_config.words import unmarked
 from ingest.archives import (
     ARCHIVE_ENDINGS,
+    SEPARATORS,
     ArchiveError,
-    Member,
     archive_errors,
-    is_system_file,
     members,
+    require_places,
 )
+from ingest.identity import Identity
+from ingest.litter import is_litter
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
@@ -57,13 +57,15 @@ class ImageNet(Source):
         self._path, self._wordnet, self.options = Path(path), wordnet, options or Options()
         self._max_level, self._people = max_level, people
         self._verdict = cache(self._judge)
+        # The same pictures under another wordnet's words are another source.
+        own, lexicons = Identity.of("imagenet", path), tuple(map(file_origin, wordnet.paths))
+        self.identity = Identity(" ".join([own.name, *lexicons]), own.paths + lexicons, own.roots)
 
     def __str__(self) -> str:
         return str(self._path)
 
     def survey(self, run: Run, model: str) -> int | None:
-        if not self._path.exists():
-            raise InputError(f"There is no file or folder {self._path}.")
+        require_places([str(self._path)])
         self._wordnet.require_language(run.language)
         streams = any(part.name.endswith(ARCHIVE_ENDINGS) for part in _parts(self._path))
         return None if streams else super().survey(run, model)
@@ -92,6 +94,10 @@ class ImageNet(Source):
                     yield from (Record(word, marked, member) for word in verdict.words)
             levels.remove(level)
 
+    def must_have_given(self, word: str, origin: str) -> bool:
+        """One that is still there, even in a tar, may have come with another wordnet."""
+        return super().must_have_given(word, origin.partition("#")[0])
+
     def _files(self, run: Run, level: int) -> Iterator[tuple[str, Path | bytes | Unusable | None]]:
         """Origins and contents. What has a synset that is not of this level is left unread."""
 
@@ -107,7 +113,7 @@ class ImageNet(Source):
                 try:
                     with archive_errors():
                         for member in members(str(part), run):
-                            yield member.origin, _content(member) if wanted(member.origin) else None
+                            yield member.origin, member.image() if wanted(member.origin) else None
                 except ArchiveError as error:
                     yield origin, Unusable(str(error), incomplete=True)
             else:
@@ -134,23 +140,12 @@ def _parts(path: Path) -> Iterator[Path]:
     for entry in sorted(path.iterdir()):
         # A linked folder could lead in a circle, but subsets are often links to synsets' folders.
         circular = entry.is_symlink() and entry.is_dir() and not _OWN.match(entry.name)
-        if (
-            not is_system_file(entry.name)
-            and not circular
-            and not Layout(entry).write_lock.exists()
-        ):
+        if not is_litter(entry.name) and not circular and not Layout(entry).write_lock.exists():
             yield from _parts(entry)
 
 
 def _synset_of(origin: str) -> str:
     """The innermost folder or tar that is named for one, or else the start of the file's name."""
-    *holders, name = re.split("[/#]", origin)
+    *holders, name = SEPARATORS.split(origin)
     found = filter(None, map(_OWN.match, (*reversed(holders), name)))
     return next((each[0] for each in found), "")
-
-
-def _content(member: Member) -> Path | bytes | Unusable:
-    if isinstance(member.content, Path):
-        return member.content
-    data = member.read(MAX_IMAGE_BYTES)
-    return Unusable("image too large") if data is None else data

@@ -8,9 +8,18 @@ from pathlib import Path
 
 from index_config.errors import InputError, ModelError
 from index_config.models import is_open_clip, resolve_model
-from index_config.place import is_url
+from index_config.variants import any_marks
 from index_config.words import folded
-from ingest.archives import ArchiveError, archive_errors, members, origin_of, reading
+from ingest.archives import (
+    SEPARATORS,
+    ArchiveError,
+    archive_errors,
+    members,
+    origin_of,
+    reading,
+    require_places,
+)
+from ingest.identity import Identity
 from ingest.mmid.features import (
     FEATURES_MODEL,
     INDEX_ENDING,
@@ -39,17 +48,17 @@ class Mmid(Source):
         options: Options | None = None,
     ) -> None:
         self._places, self.options = [os.fspath(place) for place in places], options or Options()
-        self._words = None if words is None else set(map(folded, words))
+        self._words = None if words is None else set(words)
+        self._wanted: dict[str, set[str]] = {}
         self._features = False
+        # Side files may come and go.
+        self.identity = Identity.of("mmid", *self._with_role("package"))
 
     def __str__(self) -> str:
         return ", ".join(self._places) + ("" if self._words is None else ", for those words,")
 
     def choose_model(self, run: Run, asked: str | None) -> str:
-        if absent := [
-            place for place in self._places if not is_url(place) and not Path(place).exists()
-        ]:
-            raise InputError(f"There is no file or folder {absent[0]}.")
+        require_places(self._places)
         if not (packages := self._with_role("package")):
             raise InputError("Give an image package or a CNN package as well as its side files.")
         self._features = _holds_features(packages[0], run)
@@ -60,15 +69,23 @@ class Mmid(Source):
     def survey(self, run: Run, model: str) -> None:
         """A stream cannot be counted ahead."""
 
+    def reads_word(self, word: str, language: str) -> bool:
+        """It reads every spelling that an evaluation would match."""
+        if self._words is None:
+            return True
+        if language not in self._wanted:
+            self._wanted[language] = {key for each in self._words for key in _keys(each, language)}
+        return not self._wanted[language].isdisjoint(_keys(word, language))
+
     def records(self, run: Run) -> Iterator[Record]:
         def wanted(word: str) -> bool:
-            return word in run.shard and (self._words is None or folded(word) in self._words)
+            return word in run.shard and self.reads_word(word, run.language)
 
         features = Features(run.language.partition("-")[0] == "en", wanted)
 
         def read_paths(place: str) -> None:
             with reading(place, run) as stream:
-                features.read_index(place.rpartition("/")[2], stream.read(MOST_INDEX_BYTES))
+                features.read_index(SEPARATORS.split(place)[-1], stream.read(MOST_INDEX_BYTES))
 
         with closing(Pages(run)) as pages:
             readers: dict[str, Callable[[str], None]] = {
@@ -97,6 +114,10 @@ class Mmid(Source):
             )
 
         return [place for place in self._places if role_of(place) == role]
+
+
+def _keys(word: str, language: str) -> tuple[str, str]:
+    return folded(word), any_marks(word, language)
 
 
 def _holds_features(place: str, run: Run) -> bool:

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -138,7 +139,12 @@ def test_an_export_makes_an_equal_index(index, tmp_path, tiny_model):
         with pytest.raises(ModelError, match="holds vectors of model"):
             copy.ingest(Vectors(tmp_path / "en.parquet"), "en", model="another")
         copy.ingest(Vectors(tmp_path / "en.parquet"), "en")
-        assert copy.entries("cat", "en") == index.entries("cat", "en")
+        (copied,), (entry,) = copy.entries("cat", "en"), index.entries("cat", "en")
+        assert replace(copied, images=()) == replace(entry, images=())
+        for image, own in zip(copied.images, entry.images, strict=True):
+            # An export names no local folder.
+            assert image.origin.endswith(f"/cat/{own.rank}.png")
+            assert replace(image, origin=own.origin) == own
         assert copy.info().model == index.info().model
     with pytest.raises(ModelError, match="cannot be compared"):
         index.ingest(Folder(folder), "fr", model="accurate")
