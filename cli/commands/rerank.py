@@ -13,6 +13,7 @@ from engine.files.dictionary import read_dictionary
 from engine.files.rows import DEFAULT_ENCODING
 from engine.results.training import Alignment, HeldOut, Pictured
 from index_config.errors import InputError
+from index_config.languages import named
 
 app = typer.Typer(help="Join image scores with text or spelling.", no_args_is_help=True)
 KINDS: dict[str, str] = {
@@ -34,7 +35,8 @@ def train(
     ] = None,
     target: options.To = "en",
     source_vectors: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Word vectors of --from: .vec or .vec.gz.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Word vectors of --from, such as a .vec file."),
     ] = None,
     target_vectors: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Word vectors of --to.")
@@ -166,18 +168,19 @@ def combine(
 
 
 def _say_alignment(result: Alignment) -> None:
+    accepted = counted(result.accepted_pairs, "accepted translation")
     say(
-        f"Aligned the word vectors from the pictures of {counted(result.pictured_words, 'word')}, "
-        f"{counted(result.accepted_pairs, 'accepted translation')}, and "
+        f"Aligned the word vectors from the pictures of {counted(result.pictured_words, 'word')}"
+        f"{f' and {accepted}' if result.accepted_pairs else ''}, and then from "
         f"{counted(result.self_learnt_pairs, 'pair')} found by self-learning."
     )
     say(
         f"For {result.agreed:,} of {result.held_out:,} held-out words, the vectors' ten best held "
-        "the pictures' guess or an accepted translation."
+        f"the pictures' guess{' or an accepted translation' if result.accepted_pairs else ''}."
     )
     say(
-        f"Stored for --method reranked, with vectors for {result.source_words:,} {result.source} "
-        f"and {result.target_words:,} {result.target} words."
+        f"Stored for --method reranked, with vectors for {result.source_words:,} "
+        f"{named(result.source)} and {result.target_words:,} {named(result.target)} words."
     )
     if result.trained_words:
         say(f"Evaluations will leave out {counted(result.trained_words, 'reviewed word')}.")

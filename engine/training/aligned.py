@@ -14,6 +14,7 @@ from engine.training.alignment import TEXT_WEIGHT, USUAL_WORDS, Aligner, Project
 from engine.training.seeds import Reviewed, Seeds, gather_seeds
 from engine.training.vector_maps import Spaces, projected
 from index_config.errors import InputError
+from index_config.languages import named
 
 ALIGNED, FEWEST_SEEDS = "aligned", 40
 # Most rounds, and words of each language in them. Few words find the way at little cost.
@@ -51,10 +52,10 @@ def train_aligned(
     agreed, chance = _agreement(trial, words, spaces.target_rows(targets), seeds, held)
     if binom.sf(agreed - 1, len(words), chance) > SIGNIFICANCE:
         raise InputError(
-            f"The word vectors could not be aligned, so nothing was stored: they agree with the "
+            "The word vectors could not be aligned, so nothing was stored: they agree with the "
             f"pictures on {agreed} of {len(words)} held-out words, which may be chance. Check that "
-            f"the files are for {' and '.join(pair.codes)}. If they are, add pictured words, "
-            "accept some translations, or give a dictionary."
+            f"the files are for {' and '.join(map(named, pair.codes))}. If they are, add pictured "
+            "words, accept some translations, or give a dictionary."
         )
     text = _scorer(spaces, learn(np.ones(count, bool), *POLISH, SEARCH[0]), sources, targets)
     pair.progress("Aligning", total, total)
@@ -83,7 +84,7 @@ def _require_enough(pair: Pair, spaces: Spaces, seeds: Seeds) -> None:
     known = [len(language.by_folded.keys() & rows.keys()) for language, rows in sides]
     if len(seeds.words) < FEWEST_SEEDS or len(np.unique(seeds.guesses)) < FEWEST_SEEDS:
         shares = (
-            f"{count:,} of {len(language.by_folded):,} {language.code} words"
+            f"{count:,} of {len(language.by_folded):,} {named(language.code)} words"
             for count, (language, _) in zip(known, sides, strict=True)
         )
         raise InputError(

@@ -19,6 +19,7 @@ from engine.training.reranked import TextSource, train_reranker
 from engine.training.seeds import Reviewed
 from engine.training.vector_maps import Spaces
 from index_config.documents import pair_model_name
+from index_config.errors import InputError
 
 READING = "Reading text scores"
 
@@ -45,6 +46,11 @@ def rerank_by_pictures(
         files, [*pair.source.by_folded, *reviews.words], [*pair.target.by_folded, *accepted]
     )
     pair.progress(READING, 1, 1)
+    if files[0].samefile(files[1]):
+        raise InputError(
+            f"{files[0]} is given for both languages, so each word would be aligned with itself. "
+            "Give a file for each."
+        )
     model, result = train_aligned(pair, spaces, _images(pair), reviews)
     # The model takes as much memory again while it is stored.
     del spaces

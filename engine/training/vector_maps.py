@@ -48,6 +48,21 @@ class Spaces:
         for file, side in zip(files, sides, strict=True):
             if not side.words:
                 raise InputError(f"{file} holds no word vectors.")
+        # Languages share enough loanwords for a model to be fitted the wrong way round.
+        depth = min(TARGET_WORDS, *(len(side.words) for side in sides))
+
+        def covered(*languages: Collection[str]) -> int:
+            return sum(
+                side.rows.get(word, depth) < depth
+                for side, words in zip(sides, languages, strict=True)
+                for word in set(words)
+            )
+
+        if covered(targets, sources) > covered(sources, targets):
+            raise InputError(
+                "Each vector file fits the other language better: exchange `source_vectors` and "
+                "`target_vectors`."
+            )
         return cls(*sides)
 
     def offered(self, indexed: Collection[str]) -> list[str]:

@@ -141,8 +141,9 @@ def test_what_is_missing_is_named(index, built):
     swapped = dict(zip(built.files, reversed(built.files.values()), strict=True))
     few = {"source_vectors": write_vec(built.folder / "few.vec", FOREIGN, TURNED[:30])}
     for options, message in (
-        (swapped, "vectors for 0 of 110 qaa words and 0 of 100 en words"),
-        (built.files | few, "at least 40 words .* 30 of 110 qaa words"),
+        (swapped, "exchange `source_vectors` and `target_vectors`"),
+        (dict.fromkeys(built.files, built.files["target_vectors"]), "given for both languages"),
+        (built.files | few, "at least 40 words .* 30 of 110 "),
         ({"scores": "scores.tsv"}, "`scores` needs a dictionary"),
     ):
         with pytest.raises(InputError, match=message):
