@@ -40,7 +40,7 @@ def align_french(real: RealData, index: Index) -> Alignment:
 
 
 def hashed_part(real: RealData, parts: int, part: int) -> Dictionary:
-    """Of the French dictionary. The alignment's constants were chosen on even hashes only."""
+    """Of the French dictionary. The alignment was tuned on the words with even hashes."""
     pairs = read_dictionary(real.dictionary("fr")).pairs
     return Dictionary(tuple(each for each in pairs if word_hash(folded(each[0])) % parts == part))
 
@@ -50,7 +50,7 @@ def print_alignment(real: RealData, index: Index) -> None:
     print(f"\n{align_french(real, index)}; {time.process_time() - started:.0f} CPU seconds\n")
     print(f"| Dictionary words | {' | '.join(Pictured)} | Candidates |\n|---|---|---|---|---|")
     for name, words in (
-        ("not tuned on", hashed_part(real, 2, 1)),
+        ("odd hashes", hashed_part(real, 2, 1)),
         ("all", hashed_part(real, 1, 0)),
     ):
         result = index.eval_reranker(words, "fr")
