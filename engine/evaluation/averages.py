@@ -18,14 +18,17 @@ def averages(
 ) -> Iterator[Average]:
     for group, languages in groups.items():
         members = [each for each in evaluations if each.source in languages]
-        for method, parts in grouped(members, lambda each: each.method).items():
+        for system, parts in grouped(members, lambda each: each.system).items():
             yield Average(
                 **vars(mean_accuracy(parts)),
-                method=method,
+                method=parts[0].method,
+                model=parts[0].model,
+                system=system,
                 group=group,
                 languages=tuple(part.source for part in parts),
                 words=sum(part.words for part in parts),
                 coverage=float(np.mean([part.coverage for part in parts])),
+                answered=sum(part.answered for part in parts),
                 protocol=parts[0].protocol,
                 breakdowns={
                     kind: _mean_parts([part.breakdowns[kind] for part in parts])

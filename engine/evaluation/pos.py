@@ -9,6 +9,7 @@ from engine.files.rows import DEFAULT_ENCODING
 from engine.files.table import read_table
 from engine.progress import Progress, silent
 from index_config.errors import InputError, ModelError
+from index_config.layout import File
 from index_config.words import folded
 
 SPACY_MODEL = "en_core_web_sm"
@@ -21,8 +22,15 @@ _UNIVERSAL = {
 }
 
 
-def read_tags(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, str]:
+class Tags(dict[str, str]):
+    """Each word's tag. It remembers its `file`, so that no report is written over that."""
+
+    file: Path
+
+
+def read_tags(path: File, encoding: str = DEFAULT_ENCODING) -> Tags:
     """A table with the columns `word` and `tag`. A word listed twice takes its commoner tag."""
+    path = Path(path)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for row in read_table(path, ["word", "tag"], encoding=encoding, aliases=_TAG_COLUMNS):
         row.require_fit(path)
@@ -30,7 +38,9 @@ def read_tags(path: Path, encoding: str = DEFAULT_ENCODING) -> dict[str, str]:
             counts[folded(row.cells["word"])][_UNIVERSAL.get(tag, tag)] += 1
     if not counts:
         raise InputError(f"{path} gives no word a tag.")
-    return _majorities(counts)
+    tags = Tags(_majorities(counts))
+    tags.file = path.absolute()
+    return tags
 
 
 def majority_tags(

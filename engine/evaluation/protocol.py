@@ -106,8 +106,7 @@ class Protocol:
         }.get(self.gold, f"the {self.gold} indexed translation listed counts")
         return {
             "candidates": _WORDING[self.candidates],
-            "words": "match after NFC"
-            + (" and trimming" if self.match_case else ", trimming and case folding"),
+            "words": "match as in a lookup" + (", but case counts" if self.match_case else ""),
             "spelt alike": "pairs are kept" if self.keep_alike else "pairs are dropped",
             "gold": gold,
             "ties": "count at their expectation under a random order"

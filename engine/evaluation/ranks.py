@@ -63,7 +63,7 @@ def _result(
         tuple(words[slot] for slot in question.gold.tolist()),
         words[gold.slot] if gold else None,
         rank,
-        gold.estimated if gold else True,
+        gold.estimated if gold else shortlist.search == Search.NEIGHBOURS,
         words[slots[0]] if len(slots) else None,
         float(scores[0]) if len(slots) else None,
         len(asked.images),

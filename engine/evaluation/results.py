@@ -1,6 +1,7 @@
 """What an evaluation returns."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from engine.evaluation.protocol import Protocol
 from engine.files.dictionary import SkippedRow
@@ -46,7 +47,7 @@ class WordResult:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A method's lead over `baseline` on the same words, and a paired test's two-sided p-value."""
+    """A lead over the system `baseline` on the same words, with a paired, two-sided p-value."""
 
     baseline: str
     metric: str
@@ -56,7 +57,10 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Evaluation(Accuracy):
-    """One method on one language.
+    """One method of one index, or one outside table, on one language.
+
+    `system` names it in tables and comparisons, and `model` is None for an outside table. It
+    offered some translation for `answered` of the evaluated words.
 
     Of the dictionary's `words`, the share `coverage` has images and an indexed translation. Those
     form `gold_pairs`, some of which share an identical image. Another `trained_words` were left
@@ -64,10 +68,13 @@ class Evaluation(Accuracy):
     """
 
     method: str
+    model: str | None
+    system: str
     source: str
     target: str
     words: int
     coverage: float
+    answered: int
     candidates: int
     gold_pairs: int
     shared_image_pairs: int
@@ -86,17 +93,27 @@ class Average(Accuracy):
     """One method's mean over a group of languages, each counting equally."""
 
     method: str
+    model: str | None
+    system: str
     group: str
     languages: tuple[str, ...]
     words: int
     coverage: float
+    answered: int
     protocol: Protocol
     breakdowns: Breakdowns
 
 
 @dataclass(frozen=True)
 class Report:
+    """`model` is the first index's. `inputs` are the files that no writer may replace with it."""
+
     model: str
     concreteness_source: str
     evaluations: tuple[Evaluation, ...]
     averages: tuple[Average, ...]
+    inputs: tuple[Path, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(each.model for each in self.evaluations if each.model))

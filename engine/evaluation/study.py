@@ -1,29 +1,30 @@
-"""Evaluating several methods on several languages, with the breakdowns that were asked for."""
+"""Evaluating several systems on several languages, with the breakdowns that were asked for."""
 
-import math
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.evaluation.averages import averages, grouped
+from engine.evaluation.averages import averages, grouped, most_concrete
+from engine.evaluation.files import require_distinct
+from engine.evaluation.outside import Outside, Scores
 from engine.evaluation.pos import foreign_tags
 from engine.evaluation.protocol import Breakdown, Candidates, Protocol
 from engine.evaluation.ranks import rank_words
-from engine.evaluation.results import Breakdowns, Evaluation, Report, WordResult
+from engine.evaluation.results import Average, Breakdowns, Evaluation, WordResult
 from engine.evaluation.statistics import accuracy, compare
-from engine.evaluation.subsets import sides
+from engine.evaluation.subsets import sides, with_common_words
+from engine.evaluation.systems import System, baselines
 from engine.evaluation.task import Task, build_task, require_overlap
-from engine.files.dictionary import Dictionary, as_dictionary
-from engine.methods.avgmax import AvgMax
-from engine.methods.base import Method, Pair
+from engine.files.dictionary import Dictionary
+from engine.methods.base import Pair
 from engine.options import Search
 from engine.pack.language import Language
 from engine.progress import Progress
 from engine.reader import Reader
-from index_config.errors import InputError
-from index_config.manifest import Manifest
+from index_config.errors import InputError, UnknownLanguageError
+from index_config.languages import named
 
 CONCRETE_PERCENTS = range(5, 101, 5)
 IMAGE_COUNTS = (1, 2, 3, 5, 10, 20, 50, 100)
@@ -31,42 +32,46 @@ ALL = "all"
 
 
 @dataclass(frozen=True)
+class _Entry:
+    """A language's dictionary, its two sides in each index, and the systems that are tried."""
+
+    dictionary: Dictionary
+    sides: Sequence[tuple[Language, Language]]
+    systems: Sequence[System]
+
+
+@dataclass(frozen=True)
 class _Run:
+    """`task` is the first index's. The others' have the same words and candidates."""
+
     task: Task
     results: dict[str, list[WordResult]]
-    search: Search
+    searches: dict[str, Search]
 
 
 @dataclass(frozen=True)
 class Study:
     """`tags` holds parts of speech of English words, or of the target's if neither is English."""
 
-    reader: Reader
-    target: Language
-    methods: Sequence[Method]
+    readers: Sequence[Reader]
+    target: str
+    systems: Sequence[System]
+    scores: Mapping[str, Scores]
     protocol: Protocol
     by: Collection[Breakdown]
     tags: Mapping[str, str]
     progress: Progress
 
-    def report(
-        self,
-        dictionaries: Mapping[str, str | os.PathLike[str] | Dictionary],
-        groups: Mapping[str, Collection[str]],
-        manifest: Manifest,
-    ) -> Report:
-        if not dictionaries or not self.methods:
+    def results(
+        self, dictionaries: Mapping[str, Dictionary], groups: Mapping[str, Collection[str]]
+    ) -> tuple[tuple[Evaluation, ...], tuple[Average, ...]]:
+        if not dictionaries or not self.systems:
             raise InputError("An evaluation needs at least one dictionary and one method.")
-        names = [method.name for method in self.methods]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise InputError(f'Two methods are called "{twice[0]}": give each a name of its own.')
         if Breakdown.POS in self.by and not self.tags:
             raise InputError("Accuracy by part of speech needs tags: give `tags`.")
-        sources = [
-            self._read(language, dictionary) for language, dictionary in dictionaries.items()
-        ]
-        codes = [source.code for source, _ in sources]
-        members = {name: set(map(self.reader.code, group)) for name, group in groups.items()}
+        code = self.readers[0].code
+        require_distinct(codes := list(map(code, dictionaries)))
+        members = {name: set(map(code, group)) for name, group in groups.items()}
         for name, group in members.items():
             if absent := sorted(group - set(codes)):
                 raise InputError(
@@ -74,27 +79,37 @@ class Study:
                 )
         if len(codes) > 1:
             members.setdefault(ALL, set(codes))
-        evaluations = [
-            each for source, dictionary in sources for each in self._language(source, dictionary)
-        ]
-        means = tuple(averages(evaluations, members))
-        return Report(manifest.model, manifest.concreteness, tuple(evaluations), means)
+        # Every file is read and checked before the first word is ranked.
+        entries = [self._entry(*each) for each in dictionaries.items()]
+        evaluations = tuple(each for entry in entries for each in self._language(entry))
+        return evaluations, tuple(averages(evaluations, members))
 
-    def _read(
-        self, language: str, dictionary: str | os.PathLike[str] | Dictionary
-    ) -> tuple[Language, Dictionary]:
-        source = self.reader.packed(language)
-        dictionary = as_dictionary(dictionary, (source.code, self.target.code))
-        require_overlap(dictionary, source, self.target, self.protocol, self.reader.languages)
-        return source, dictionary
+    def _entry(self, language: str, dictionary: Dictionary) -> _Entry:
+        both, code = [], self.readers[0].code(language)
+        for reader in self.readers:
+            try:
+                source, target = (
+                    reader.packed(each, self.progress) for each in (code, self.target)
+                )
+                require_overlap(dictionary, source, target, self.protocol, reader.languages)
+            except (InputError, UnknownLanguageError) as error:
+                if len(self.readers) == 1:
+                    raise
+                raise type(error)(f"{reader.backend.place}: {error}") from None
+            both.append((source, target))
+        outside = (
+            System(name, Outside(name, scores.read(language), *both[0]))
+            for name, scores in self.scores.items()
+        )
+        return _Entry(dictionary, both, [*self.systems, *outside])
 
-    def _language(self, source: Language, dictionary: Dictionary) -> Iterator[Evaluation]:
-        protocol = self.protocol
-        main = self._run(source, dictionary, protocol)
+    def _language(self, entry: _Entry) -> Iterator[Evaluation]:
+        protocol, (source, target) = self.protocol, entry.sides[0]
+        main = self._run(entry, protocol)
         variations: dict[str, dict[str, Protocol]] = {}
         if Breakdown.IMAGES in self.by:
             # Past the size of nearly every word, a limit would only repeat the main result.
-            usual = max(np.quantile(side.catalogue.sizes, 0.9) for side in (source, self.target))
+            usual = max(np.quantile(side.catalogue.sizes, 0.9) for side in (source, target))
             counts = [
                 count for count in IMAGE_COUNTS if count < min(usual, protocol.max_images or usual)
             ]
@@ -107,72 +122,101 @@ class Study:
         runs = {protocol: main}
         for variation in (each for kind in variations.values() for each in kind.values()):
             if variation not in runs:
-                runs[variation] = self._run(source, dictionary, variation)
+                runs[variation] = self._run(entry, variation)
 
-        baseline = AvgMax.name if AvgMax.name in main.results else self.methods[0].name
-        for method, results in main.results.items():
-            breakdowns = self._slices(results) | {
+        first = main.results[entry.systems[0].name]
+        for system in entry.systems:
+            results = main.results[system.name]
+            breakdowns = self._slices(results, first) | {
                 str(kind): {
-                    name: accuracy(runs[each].results[method]) for name, each in parts.items()
+                    name: accuracy(runs[each].results[system.name]) for name, each in parts.items()
                 }
                 for kind, parts in variations.items()
             }
             task = main.task
             yield Evaluation(
                 **vars(accuracy(results)),
-                method=method,
+                method=system.method.name,
+                model=system.model,
+                system=system.name,
                 source=source.code,
-                target=self.target.code,
+                target=target.code,
                 words=len(task.translations),
                 coverage=len({question.word for question in task.questions})
                 / len(task.translations),
+                answered=len({each.word for each in results if each.predicted is not None}),
                 candidates=len(task.candidates),
                 gold_pairs=task.gold_pairs,
                 shared_image_pairs=task.shared_image_pairs,
                 alike_pairs=task.alike_pairs,
                 trained_words=task.trained_words,
                 estimated_ranks=sum(result.rank_is_estimate for result in results),
-                skipped_rows=dictionary.skipped,
-                protocol=replace(protocol, search=main.search),
-                comparisons=()
-                if method == baseline
-                else compare(results, main.results[baseline], baseline),
+                skipped_rows=entry.dictionary.skipped,
+                protocol=replace(protocol, search=main.searches[system.name]),
+                comparisons=tuple(
+                    test
+                    for other in baselines(system, entry.systems)
+                    for test in compare(results, main.results[other.name], other.name)
+                ),
                 breakdowns=breakdowns,
                 word_results=tuple(results),
             )
 
-    def _run(self, source: Language, dictionary: Dictionary, protocol: Protocol) -> _Run:
-        codes = source.code, self.target.code
-        # Every method leaves them out, so that all are compared on the same words.
-        trained = {
-            word for each in self.methods for word in each.trained_words(self.reader, *codes)
-        }
-        with sides(source, self.target, protocol) as (foreign, native):
-            task = build_task(dictionary, foreign, native, protocol, trained)
-            if not task.questions:
-                cause = "The model's training" if task.trained_words else "This protocol"
-                raise InputError(f"{cause} leaves no {source.code} word to evaluate.")
-            tags = foreign_tags(task.translations, self.tags, own=source.code == "en")
-            searcher, results = self.reader.searcher(native), {}
-            searcher = replace(searcher, candidates=task.candidates, exhaustive=protocol.exact)
-            pair = Pair(self.reader, foreign, searcher, protocol.search, self.progress, True)
-            for method in self.methods:
-                results[method.name], search = rank_words(
-                    task, foreign, method.ranker(pair), protocol, tags, self.progress
+    def _run(self, entry: _Entry, protocol: Protocol) -> _Run:
+        with ExitStack() as stack:
+            both = [stack.enter_context(sides(*each, protocol)) for each in entry.sides]
+            tasks = self._tasks(entry, both, protocol)
+            run, own = _Run(tasks[0], {}, {}), both[0][0].code == "en"
+            tags = foreign_tags(run.task.translations, self.tags, own)
+            for system in entry.systems:
+                reader, task = self.readers[system.index], tasks[system.index]
+                foreign, native = both[system.index]
+                searcher = replace(
+                    reader.searcher(native), candidates=task.candidates, exhaustive=protocol.exact
                 )
-        return _Run(task, results, search)
+                pair = Pair(reader, foreign, searcher, protocol.search, self.progress, True)
+                run.results[system.name], run.searches[system.name] = rank_words(
+                    task, foreign, system.method.ranker(pair), protocol, tags, self.progress
+                )
+        return run
 
-    def _slices(self, results: Sequence[WordResult]) -> Breakdowns:
+    def _tasks(
+        self, entry: _Entry, both: Sequence[Sequence[Language]], protocol: Protocol
+    ) -> list[Task]:
+        """One for each index, all with the same words and candidates."""
+        source, target = (side.code for side in both[0])
+        # Every system leaves out what any has learnt from.
+        trained = {
+            word
+            for each in entry.systems
+            for word in each.method.trained_words(self.readers[each.index], source, target)
+        }
+        sources, targets = map(with_common_words, zip(*both, strict=True))
+        tasks = [
+            build_task(entry.dictionary, foreign, native, protocol, trained)
+            for foreign, native in zip(sources, targets, strict=True)
+        ]
+        if not tasks[0].questions:
+            cause = "Keeping to the words of every index" if tasks[1:] else "This protocol"
+            cause = "The model's training" if tasks[0].trained_words else cause
+            raise InputError(f"{cause} leaves no {named(source)} word to evaluate.")
+        return tasks
+
+    def _slices(self, results: Sequence[WordResult], first: Sequence[WordResult]) -> Breakdowns:
+        """The `first` system's ratings make the slices, so that all have the same words in each."""
         breakdowns = {}
         if Breakdown.POS in self.by:
             tagged = grouped([each for each in results if each.pos], lambda each: str(each.pos))
             largest_first = sorted(tagged, key=lambda tag: -len(tagged[tag]))
             breakdowns[Breakdown.POS.value] = {tag: accuracy(tagged[tag]) for tag in largest_first}
         if Breakdown.CONCRETENESS in self.by:
-            rated = [each for each in results if each.concreteness is not None]
-            rated.sort(key=lambda each: (-(each.concreteness or 0), each.word))
+            rated = (
+                (rating.concreteness, rating.word, result)
+                for rating, result in zip(first, results, strict=True)
+                if rating.concreteness is not None
+            )
             breakdowns[Breakdown.CONCRETENESS.value] = {
-                f"{percent}%": accuracy(rated[: math.ceil(len(rated) * percent / 100)])
-                for percent in CONCRETE_PERCENTS
+                share: accuracy(part)
+                for share, part in most_concrete(rated, CONCRETE_PERCENTS).items()
             }
         return breakdowns

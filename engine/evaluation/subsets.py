@@ -1,7 +1,8 @@
-"""Languages with some images left out, as temporary packs that search like any other."""
+"""Languages with some images or words left out."""
 
+import copy
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from index_config.errors import InputError
 
 @contextmanager
 def sides(source: Language, target: Language, protocol: Protocol) -> Iterator[list[Language]]:
-    """The two languages with just the images that the protocol allows."""
+    """The two languages with just the images that the protocol allows, in temporary packs."""
     with tempfile.TemporaryDirectory(prefix="pictolex-", ignore_cleanup_errors=True) as scratch:
         both = [source, target]
         if protocol.drop_shared_images:
@@ -26,6 +27,24 @@ def sides(source: Language, target: Language, protocol: Protocol) -> Iterator[li
         if protocol.max_images:
             both = [_with_first_images(side, protocol.max_images, Path(scratch)) for side in both]
         yield both
+
+
+def with_common_words(languages: Sequence[Language]) -> list[Language]:
+    """One language as several indexes hold it, listing just the words that all of them have.
+
+    Slots stay as they were. These are for posing a task: methods still see every word.
+    """
+    common = set.intersection(*(set(each.catalogue.slots) for each in languages))
+
+    def narrowed(language: Language) -> Language:
+        if len(common) == len(language.catalogue.slots):
+            return language
+        view = copy.copy(language.catalogue)
+        view.slots = {word: slot for word, slot in view.slots.items() if word in common}
+        view.live = np.isin(np.arange(len(view.live)), list(view.slots.values()))
+        return Language(language.code, view)
+
+    return list(map(narrowed, languages))
 
 
 def _without_shared_images(source: Language, target: Language, scratch: Path) -> list[Language]:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.evaluation.averages import grouped
 from engine.evaluation.protocol import Breakdown, Metric
 from engine.evaluation.results import Accuracy, Average, Evaluation, Report
+from index_config.languages import named
 
 _TITLES = {
     Breakdown.POS: "by part of speech (words in brackets)",
@@ -32,19 +34,25 @@ def label(result: Evaluation | Average) -> str:
     return result.source if isinstance(result, Evaluation) else f"mean of {result.group}"
 
 
+def models_line(report: Report) -> str:
+    return f"Model{'s' * (len(report.models) > 1)}: {', '.join(report.models)}"
+
+
 def tables(report: Report, metric: Metric = Metric.TOP10) -> Iterator[Table]:
     """`metric` is the one that the breakdowns show."""
     results: list[Evaluation | Average] = [*report.evaluations, *report.averages]
     labels = [each.label for each in Metric]
+    has_outside = any(each.model is None for each in results)
     yield Table(
         "accuracy",
-        f"Accuracy into {report.evaluations[0].target}",
-        ("from", "method", "words", "coverage", *labels),
+        f"Accuracy into {named(report.evaluations[0].target)}",
+        ("from", "method", "words", *["answered"] * has_outside, "coverage", *labels),
         [
             (
                 label(each),
-                each.method,
+                each.system,
                 f"{each.evaluated:,}",
+                *[f"{each.answered:,}"] * has_outside,
                 f"{each.coverage:.1%}",
                 *(f"{getattr(each, name):.3f}" for name in Metric),
             )
@@ -58,26 +66,14 @@ def tables(report: Report, metric: Metric = Metric.TOP10) -> Iterator[Table]:
         [
             (
                 label(each),
-                each.method,
+                each.system,
                 *("{:.3f}-{:.3f}".format(*each.intervals[name]) for name in Metric),
             )
             for each in results
         ],
     )
-    if compared := [each for each in report.evaluations if each.comparisons]:
-        yield Table(
-            "comparisons",
-            f"Lead over {compared[0].comparisons[0].baseline} (paired test's p-value)",
-            ("from", "method", *labels),
-            [
-                (
-                    each.source,
-                    each.method,
-                    *(f"{test.difference:+.3f} ({test.p_value:.4f})" for test in each.comparisons),
-                )
-                for each in compared
-            ],
-        )
+    if any(each.comparisons for each in report.evaluations):
+        yield _comparisons(report, labels)
     for kind in map(Breakdown, results[0].breakdowns):
         parts = _TABULATED_SHARES if kind == Breakdown.CONCRETENESS else part_names(results, kind)
         yield Table(
@@ -87,7 +83,7 @@ def tables(report: Report, metric: Metric = Metric.TOP10) -> Iterator[Table]:
             [
                 (
                     label(each),
-                    each.method,
+                    each.system,
                     *(_cell(each.breakdowns[kind].get(part), metric, kind) for part in parts),
                 )
                 for each in results
@@ -136,6 +132,30 @@ def part_names(results: Sequence[Evaluation | Average], kind: Breakdown) -> list
         return [tag for tag, _ in words.most_common(MOST_TAGS)]
     fullest_first = sorted(breakdowns, key=len, reverse=True)
     return list(dict.fromkeys(name for parts in fullest_first for name in parts))
+
+
+def _comparisons(report: Report, labels: Sequence[str]) -> Table:
+    rows = [
+        (
+            each.source,
+            each.system,
+            baseline,
+            [f"{test.difference:+.3f} ({test.p_value:.4f})" for test in tests],
+        )
+        for each in report.evaluations
+        for baseline, tests in grouped(each.comparisons, lambda test: test.baseline).items()
+    ]
+    several = len({baseline for _, _, baseline, _ in rows}) > 1
+    return Table(
+        "comparisons",
+        f"Lead over {'another method' if several else rows[0][2]} (paired test's p-value)",
+        ("from", "method", *["against"] * several, *labels),
+        [
+            (source, system, *[baseline] * several, *cells)
+            for source, system, baseline, cells in rows
+        ],
+        text_columns=2 + several,
+    )
 
 
 def _cell(part: Accuracy | None, metric: Metric, kind: Breakdown) -> str:

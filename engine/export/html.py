@@ -3,20 +3,23 @@
 from base64 import b64encode
 from dataclasses import dataclass
 from importlib import resources
-from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
 from engine.evaluation.protocol import Breakdown, Metric
 from engine.evaluation.results import Evaluation, Report, WordResult
 from engine.evaluation.subsets import sides
-from engine.evaluation.tables import tables
+from engine.evaluation.tables import models_line, tables
 from engine.export.plots import plot
+from engine.files.write_rows import Format, check_format
+from engine.lookup.credits import public_origin
 from engine.lookup.evidence import matches
 from engine.reader import Reader
 from engine.results.lookups import Match, StoredImage
 from engine.store.pictures import Pictures
-from index_config.layout import write_atomically
+from index_config.languages import named
+from index_config.layout import File
+from index_config.outputs import check_output, writing
 
 CASES, MATCHES_SHOWN = 4, 4
 
@@ -29,17 +32,20 @@ class _Case:
 
 
 def write_html(
-    report: Report, path: Path, metric: Metric, reader: Reader, pictures: Pictures
+    report: Report, path: File, metric: Metric, reader: Reader, pictures: Pictures
 ) -> None:
     def thumbnail(image: StoredImage) -> str | None:
         data = pictures.thumbnail(bytes.fromhex(image.content_hash))
         return _embedded(data, "image/jpeg") if data else None
 
+    check_format(path, Format.HTML)
+    check_output(path, report.inputs)
     first = report.evaluations[0]
     figures = {"accuracy": plot(report, metric)}
     figures |= {kind: plot(report, metric, Breakdown(kind)) for kind in first.breakdowns}
     source = resources.files(__package__).joinpath("report.html").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {"named": named, "public_origin": public_origin}
     page = environment.from_string(source).render(
         report=report,
         first=first,
@@ -48,11 +54,13 @@ def write_html(
         cases={
             each.source: _cases(each, reader)
             for each in report.evaluations
-            if each.method == first.method
+            if each.system == first.system
         },
         thumbnail=thumbnail,
+        models=models_line(report),
     )
-    write_atomically(path, page.encode(errors="xmlcharrefreplace"))
+    with writing(path, report.inputs) as scratch:
+        scratch.write_bytes(page.encode(errors="xmlcharrefreplace"))
 
 
 def _cases(evaluation: Evaluation, reader: Reader) -> dict[str, list[_Case]]:

@@ -1,13 +1,15 @@
 """A report's tables for a paper. They need the booktabs package."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from engine.evaluation.protocol import Metric
 from engine.evaluation.results import Report
-from engine.evaluation.tables import Table, tables
-from index_config.layout import write_atomically
+from engine.evaluation.tables import Table, models_line, tables
+from engine.options import choose
+from index_config.layout import File
+from index_config.outputs import check_ending, writing
 
+ENDINGS = (".tex", ".txt")
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -15,17 +17,20 @@ _ESCAPES = str.maketrans(
 )
 
 
-def write_latex(report: Report, path: Path, metric: Metric = Metric.TOP10) -> None:
+def write_latex(report: Report, path: File, metric: str = Metric.TOP10) -> None:
+    check_ending(path, *ENDINGS)
     protocol = report.evaluations[0].protocol.describe()
     notes = [
         "% Needs \\usepackage{booktabs}.",
         *(f"% {name}: {text}" for name, text in protocol.items()),
     ]
-    parts = ["\n".join(notes), *map(_table, tables(report, metric))]
-    write_atomically(path, ("\n\n".join(parts) + "\n").encode())
+    shown = tables(report, choose(Metric, metric))
+    parts = ["\n".join(notes), *(_table(each, models_line(report)) for each in shown)]
+    with writing(path, report.inputs) as scratch:
+        scratch.write_bytes(("\n\n".join(parts) + "\n").encode(errors="backslashreplace"))
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, models: str) -> str:
     def row(cells: Sequence[str]) -> str:
         return "    " + " & ".join(cell.translate(_ESCAPES) for cell in cells) + r" \\"
 
@@ -40,7 +45,7 @@ def _table(table: Table) -> str:
         *map(row, table.rows),
         r"    \bottomrule",
         r"  \end{tabular}",
-        rf"  \caption{{{table.title.translate(_ESCAPES)}.}}",
+        rf"  \caption{{{table.title.translate(_ESCAPES)}. {models.translate(_ESCAPES)}.}}",
         rf"  \label{{tab:{table.name}}}",
         r"\end{table*}",
     ]

@@ -1,7 +1,9 @@
-"""A report's figures, as SVG."""
+"""A report's figures, as SVG or PDF."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -11,10 +13,21 @@ from matplotlib.figure import Figure
 from engine.evaluation.protocol import Breakdown, Metric
 from engine.evaluation.results import Accuracy, Average, Evaluation, Report
 from engine.evaluation.tables import label, part_names
+from engine.options import choose
+from index_config.errors import InputError
+from index_config.layout import File
+from index_config.outputs import check_outputs, writing
 
 # Okabe and Ito's colours, which people with colour blindness can tell apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
+# Once the colours run out, they come round again with another hatch or line.
+_HATCHES, _LINES, _MARKERS = ("", "///", "...", "xxx"), ("-", "--", ":", "-."), "os^Dv"
+# Without its date, the same report gives the same file.
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE = {
+    # Publishers refuse the Type 3 fonts that are the default.
+    "pdf.fonttype": 42,
+    "hatch.linewidth": 0.6,
     "svg.fonttype": "none",
     "svg.hashsalt": "pictolex",
     "text.parse_math": False,
@@ -29,10 +42,30 @@ _AXIS_NAMES = {
     Breakdown.IMAGES: "images a word, at most",
     Breakdown.CANDIDATES: "candidates",
 }
-PANELS_ACROSS, MOST_TICKS = 3, 8
+PANELS_ACROSS, MOST_TICKS, MOST_BANDS = 3, 8, 4
+# In inches.
+BAR_WIDTH, LETTER_WIDTH, KEY_WIDTH, LEGEND_ROW_HEIGHT, MOST_WIDTH = 0.1, 0.08, 0.75, 0.22, 20
 
 
-def plot(report: Report, metric: Metric, kind: Breakdown | None = None) -> bytes:
+def write_plots(report: Report, path: File, metric: str = Metric.TOP10) -> list[Path]:
+    """Accuracy goes in a .pdf or .svg file, and each breakdown beside it: plot-pos.pdf, say."""
+    files, shown = plot_files(path, report.evaluations[0].breakdowns), choose(Metric, metric)
+    check_outputs(files.values(), report.inputs)
+    for kind, file in files.items():
+        with writing(file, report.inputs) as scratch:
+            scratch.write_bytes(plot(report, shown, kind, file.suffix.lower()[1:]))
+    return list(files.values())
+
+
+def plot_files(path: File, kinds: Iterable[str]) -> dict[Breakdown | None, Path]:
+    file = Path(path)
+    if file.suffix.lower()[1:] not in _UNDATED:
+        raise InputError(f"Cannot tell what to write to {file}: end its name with .pdf or .svg.")
+    beside = ((choose(Breakdown, kind), file.with_stem(f"{file.stem}-{kind}")) for kind in kinds)
+    return dict([(None, file), *beside])
+
+
+def plot(report: Report, metric: Metric, kind: Breakdown | None = None, form: str = "svg") -> bytes:
     """A breakdown, in a panel for each group or else for the one language. With no `kind`, the
     accuracy of each language."""
     panels: dict[str, dict[str, dict[str, Accuracy]]] = {}
@@ -40,31 +73,29 @@ def plot(report: Report, metric: Metric, kind: Breakdown | None = None) -> bytes
     if kind is None:
         names = list(dict.fromkeys(each.source for each in report.evaluations))
         for each in report.evaluations:
-            panels.setdefault("", {}).setdefault(each.method, {})[each.source] = each
+            panels.setdefault("", {}).setdefault(each.system, {})[each.source] = each
     else:
         names = part_names(shown, kind)
         for result in shown:
-            panels.setdefault(label(result), {})[result.method] = result.breakdowns[kind]
+            panels.setdefault(label(result), {})[result.system] = result.breakdowns[kind]
 
     across = min(len(panels), PANELS_ACROSS)
     down = -(-len(panels) // across)
+    curve = kind in (Breakdown.CONCRETENESS, Breakdown.IMAGES)
+    systems = list(dict.fromkeys(each.system for each in report.evaluations))
+    bars = 0 if curve else len(names) * (len(systems) + 1)
+    width = min(MOST_WIDTH, max(7.0, across * max(3.4, BAR_WIDTH * bars)))
+    columns = max(1, int(width / (KEY_WIDTH + LETTER_WIDTH * max(map(len, systems)))))
+    height = 3.1 * down + LEGEND_ROW_HEIGHT * -(-len(systems) // columns)
     with rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure((max(7.0, 3.4 * across), 3.3 * down), layout="constrained")
+        figure = Figure((width, height), layout="constrained")
         for number, (title, methods) in enumerate(panels.items(), start=1):
             axes = figure.add_subplot(down, across, number, title=title, ylabel=metric.label)
             axes.set(xlabel=_AXIS_NAMES[kind] if kind else "language", ylim=(0, 1.02))
-            _draw(
-                axes,
-                methods,
-                names,
-                metric,
-                curve=kind in (Breakdown.CONCRETENESS, Breakdown.IMAGES),
-            )
-        figure.legend(
-            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
-        )
-        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
-    return svg.getvalue()
+            keys = _draw(axes, methods, names, metric, curve)
+        figure.legend(keys, systems, loc="outside lower center", ncols=columns, frameon=False)
+        figure.savefig(saved := io.BytesIO(), format=form, metadata=_UNDATED[form])
+    return saved.getvalue()
 
 
 def _draw(
@@ -73,26 +104,40 @@ def _draw(
     names: list[str],
     metric: Metric,
     curve: bool,
-) -> None:
-    for number, (method, every) in enumerate(methods.items()):
-        colour = _COLOURS[number % len(_COLOURS)]
+) -> list[Any]:
+    """Returns what stands for each method in the legend."""
+    keys: list[Any] = []
+    for number, every in enumerate(methods.values()):
+        colour, turn = _COLOURS[number % len(_COLOURS)], number // len(_COLOURS) % len(_LINES)
         parts = {name: every[name] for name in names if name in every}
         places = np.array([names.index(name) for name in parts])
         values = np.array([getattr(part, metric) for part in parts.values()])
         low, high = np.array([part.intervals[metric] for part in parts.values()]).reshape(-1, 2).T
         if curve:
-            axes.plot(places, values, "o-", color=colour, markersize=3, label=method)
-            axes.fill_between(places, low, high, color=colour, alpha=0.12, linewidth=0)
+            style = _MARKERS[number % len(_MARKERS)] + _LINES[turn]
+            keys += axes.plot(places, values, style, color=colour, markersize=3)
+            # More bands would hide the lines.
+            if len(methods) <= MOST_BANDS:
+                axes.fill_between(places, low, high, color=colour, alpha=0.12, linewidth=0)
         else:
-            width = 0.7 / len(methods)
-            centres = places + width * (number + 0.5) - 0.35
-            margins = (values - low, high - values)
-            axes.bar(
-                centres, values, width, yerr=margins, color=colour, ecolor="#444", label=method
+            width = 0.8 / len(methods)
+            centres = places + width * (number + 0.5) - 0.4
+            keys.append(
+                axes.bar(
+                    centres,
+                    values,
+                    width,
+                    color=colour,
+                    hatch=_HATCHES[turn],
+                    edgecolor="white",
+                    linewidth=0.4,
+                )
             )
+            axes.vlines(centres, low, high, color="#444", linewidth=1)
     ticks = range(len(names))[:: -4 if curve and len(names) > MOST_TICKS + 1 else 1]
     axes.set_xticks(ticks, [names[tick] for tick in ticks])
     if not curve:
-        axes.set_xlim(-0.8, len(names) - 0.2)
+        axes.set_xlim(-0.6, len(names) - 0.4)
         axes.tick_params("x", labelrotation=90 if len(names) > MOST_TICKS else 0)
     axes.grid(axis="y", color="#e4e4e4")
+    return keys

@@ -121,7 +121,7 @@ def test_each_protocol_choice(ladder, options, mrr):
         (("mot", "a"), "`source` fr"),
         (("kata", "mot"), "`target` fr"),
         (("kata", "KATA"), "`keep_alike`"),
-        (("chien", "a"), "0 of its 1 id words and 1 of its 1 en words"),
+        (("chien", "a"), r"0 of its 1 Indonesian \(id\) words and 1 of its 1 English \(en\) words"),
     ],
 )
 def test_no_overlap_names_its_likely_cause(ladder, pair, advice):

@@ -8,6 +8,7 @@ import pytest
 
 from engine import Index
 from engine.files.dictionary import Dictionary, read_dictionary
+from engine.files.pair_scores import read_pair_scores
 from index_config.errors import InputError
 from ingest import Table
 from tests.support import add, clustered_words, oracle, run, run_json, write_folder
@@ -139,7 +140,8 @@ def test_a_lexicon_reads_back_in_every_format(bench, ending):
                 for row in csv.DictReader(opened, delimiter="," if ending == "csv" else "\t")
             ]
         assert {"'=1+1", "''-x", ODD_WORDS[3]} < set(cells)
-        assert set(read_dictionary(file).pairs) == expected
+        scores = read_pair_scores(file, key=str)
+        assert {(word, other) for word, row in scores.items() for other in row} == expected
     assert (summary["entries"], summary["phrases_left_out"]) == (len(expected), 5 - len(expected))
 
 

@@ -1,0 +1,39 @@
+"""What an index was fed, which no output may replace."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+from engine.backends.base import Backend
+from engine.store.pictures import FilePictures
+from engine.store.statuses import Items
+from index_config.outputs import Guard, same_file
+from index_config.schema import content_hash, file_origin
+
+LARGEST_HASHED_BYTES = 1 << 26
+
+
+class Ingested(Guard):
+    """Its pictures, and its own files under any other name."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._records, self._layout = backend.records, backend.layout
+        super().__init__()
+
+    def role_of(self, file: Path) -> str | None:
+        has_other_names = file.stat().st_nlink > 1
+        if has_other_names and any(same_file(file, own) for own in self._layout.root.rglob("*")):
+            return f"a file of the index at {self._layout.root}"
+        if self._is_picture(file):
+            return f"a file that was ingested into the index at {self._layout.root}"
+        return None
+
+    def _is_picture(self, file: Path) -> bool:
+        with closing(Items(self._layout.items)) as items:
+            if any(items.hash_of(file_origin(name)) for name in (file, file.resolve())):
+                return True
+        # Its content gives away a picture that was ingested under another name.
+        if file.stat().st_size > LARGEST_HASHED_BYTES or not os.access(file, os.R_OK):
+            return False
+        with closing(FilePictures(self._layout.pictures)) as pictures:
+            return pictures.vector(content_hash(file.read_bytes())) is not None
