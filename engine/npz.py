@@ -26,7 +26,7 @@ def unbundle(data: bytes | None, name: str) -> tuple[dict[str, Any], Arrays]:
         with np.load(io.BytesIO(data or b""), allow_pickle=False) as stored:
             arrays = dict(stored)
         return json.loads(arrays.pop("about").tobytes()), arrays
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
         raise IndexFormatError(
             f"The index's {name} is missing or damaged: train it again."
         ) from None

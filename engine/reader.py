@@ -13,7 +13,7 @@ from engine.search.searcher import Searcher
 from engine.store.points import Searchable
 from engine.write.writer import Writer
 from index_config.errors import UnknownLanguageError
-from index_config.languages import language_code
+from index_config.languages import language_code, named
 
 Parsed = TypeVar("Parsed")
 
@@ -38,11 +38,11 @@ class Reader:
             return language
         if self.backend.is_unfinished(code):
             raise UnknownLanguageError(
-                f"The first ingest of {code} has not finished. Wait for it, or run it again."
+                f"The first ingest of {named(code)} has not finished. Wait for it, or run it again."
             )
         self.backend.manifest()
-        others = ", ".join(self.backend.language_codes()) or "no languages"
-        raise UnknownLanguageError(f"The index has no {code} words. It has {others}.")
+        others = ", ".join(map(named, self.backend.language_codes())) or "no languages"
+        raise UnknownLanguageError(f"The index has no {named(code)} words. It has {others}.")
 
     def packed(self, name: str, progress: Progress = silent) -> Language:
         """As `language`, with a pack to scan. A server's is downloaded, and cached."""
@@ -107,7 +107,7 @@ class Reader:
             if collection := self._collections.pop(code, None):
                 collection.close()
             self._packed.pop(code, None)
-            if catalogue is None and self._has_lost_its_pack(code):
+            if catalogue is None and self.backend.has_lost_its_pack(code):
                 with self.backend.write_lock():
                     Writer(self.backend, silent).repair(code)
                 catalogue = self.backend.catalogue(code)
@@ -116,7 +116,3 @@ class Reader:
                 return None
             self._languages[code] = language = Language(code, catalogue)
             return language
-
-    def _has_lost_its_pack(self, code: str) -> bool:
-        paths = self.backend.layout.language(code)
-        return paths.collection.exists() and not paths.journal.exists()

@@ -68,7 +68,9 @@ class UnknownWordError(PictolexError):
     """A word is not in the index. `suggestions` holds close spellings that are."""
 
     def __init__(self, word: str, language: str, suggestions: Sequence[str]) -> None:
+        from index_config.languages import named  # It imports this module.
+
         hint = f" Close spellings: {', '.join(suggestions)}." if suggestions else ""
-        super().__init__(f'"{word}" is not an indexed {language} word.{hint}')
+        super().__init__(f'"{word}" is not an indexed {named(language)} word.{hint}')
         self.word, self.language = word, language
         self.suggestions = tuple(suggestions)

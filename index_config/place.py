@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
+from index_config.cache import cache_folder
 from index_config.errors import InputError
 from index_config.schema import content_hash
 
 DEFAULT_NAME, DEFAULT_PORT = "default", 6333
-KEY_VARIABLE, CACHE_VARIABLE = "QDRANT_API_KEY", "PICTOLEX_CACHE"
+KEY_VARIABLE = "QDRANT_API_KEY"
 SHARDS_VARIABLE, REPLICAS_VARIABLE = "PICTOLEX_SHARDS", "PICTOLEX_REPLICAS"
 
 
@@ -56,9 +57,7 @@ class ServerPlace:
         return ".".join(filter(None, ("pictolex", self.name, language)))
 
     def cache(self) -> Path:
-        shared = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "pictolex")
-        root = Path(os.environ.get(CACHE_VARIABLE) or shared).expanduser().absolute()
-        return root / f"{self.name}-{content_hash(str(self).encode()).hex()[:12]}"
+        return cache_folder() / f"{self.name}-{content_hash(str(self).encode()).hex()[:12]}"
 
 
 def count_setting(variable: str) -> int | None:

@@ -4,8 +4,9 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import counted, say, say_json
+from cli.output import counted, say, say_json, warn
 from cli.progress import progress_bars
+from index_config.languages import named
 
 
 def copy(
@@ -23,4 +24,6 @@ def copy(
             say_json(asdict(each))
         else:
             images, words = counted(each.images, "image"), counted(each.words, "word")
-            say(f"{each.lang}: {images} of {words}; {each.added:,} were new there.")
+            say(f"{named(each.lang)}: {images} of {words}; {each.added:,} were new there.")
+    for name in sorted({name for each in copied for name in each.models_kept}):
+        warn(f"The destination has its own {name}, and keeps it.")

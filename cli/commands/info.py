@@ -7,6 +7,7 @@ from cli import options
 from cli.output import say, say_json, say_table
 from engine.results.index import IndexInfo
 from engine.results.words import WordHealth
+from index_config.languages import named
 
 
 def info(
@@ -39,12 +40,14 @@ def _show(found: IndexInfo, few: int) -> None:
     say(f"Concreteness  {found.concreteness_source}, from 1 to 5")
     say()
     rows = [
-        (code, *(f"{count:,}" for count in astuple(each))) for code, each in found.languages.items()
+        (named(code), *(f"{count:,}" for count in astuple(each)))
+        for code, each in found.languages.items()
     ]
     health = (f"words under {few} images", "near-duplicates", "in another language")
     say_table(("language", "words", "images", *health), rows)
     for code in found.unfinished:
-        say(f"A write to {code} is running or was interrupted. Running it again finishes it.")
+        write = f"A write to {named(code)} is running or was interrupted"
+        say(f"{write}. Running it again finishes it.")
 
 
 def _show_words(words: list[WordHealth], as_json: bool) -> None:

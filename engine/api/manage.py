@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from engine.api.core import Core
+from engine.embed.own import Model
 from engine.lookup.health import Health
 from engine.options import choose
 from engine.progress import Progress, silent
-from engine.results.index import IndexInfo
+from engine.results.index import Check, IndexInfo
 from engine.results.items import Item, Removal, Status
 from engine.write import removal
-from engine.write.checking import Check, check
+from engine.write.checking import check
 from engine.write.copying import Copied, copy
 from engine.write.pending import with_pending
 from engine.write.writer import Writer
@@ -34,14 +35,17 @@ class Manage(Core):
         source: Feed[Summary],
         lang: str,
         *,
-        model: str | None = None,
+        model: str | Model | None = None,
         progress: Progress = silent,
     ) -> Summary:
-        """Add a source's images to a language. `model` defaults to the index's own."""
+        """Add a source's images to a language.
+
+        `model` is a name or your own embedder, and defaults to the index's own.
+        """
         code = self._reader.code(lang)
         with self._writing(progress) as writer:
             removal.finish_interrupted(writer)
-            return source.feed(writer, code, model)
+            return source.feed(writer, code, self._asked_model(model))
 
     def copy(self, destination: File, *, progress: Progress = silent) -> tuple[Copied, ...]:
         """Add everything to the index in a folder or at a URL, making it if need be."""
@@ -55,11 +59,15 @@ class Manage(Core):
                 removal.finish_interrupted(writer)
                 return copy(self._backend, languages, writer)
 
-    def check(self, *, progress: Progress = silent) -> Check:
-        """Verify Qdrant, packs and side data against each other, and repair what is derived."""
-        self._manifest()
+    def check(self, *, accept_loss: bool = False, progress: Progress = silent) -> Check:
+        """Prove every part of the index, and restore what is damaged from a sound copy.
+
+        A side file that has no copy is left as it is, unless `accept_loss` says to keep what can
+        still be read of it and go on. What is left of removed pictures is erased.
+        """
+        findings = self._backend.prepare_check()
         with self._writing(progress) as writer:
-            return check(writer)
+            return check(writer, accept_loss, findings)
 
     def info(self) -> IndexInfo:
         manifest, languages = self._manifest(), self._reader.languages()

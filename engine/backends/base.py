@@ -8,11 +8,13 @@ from engine.backends.journal import Journal
 from engine.backends.language_writer import LanguageWriter
 from engine.concreteness import Rater
 from engine.pack.catalogue import Catalogue
-from engine.pack.pack import Pack
 from engine.progress import Progress
+from engine.results.index import Finding
 from engine.store.pictures import Pictures
 from engine.store.points import Searchable
 from engine.store.records import Records
+from engine.store.sentences import Sentences
+from engine.store.sqlite import Database
 from engine.store.statuses import Items
 from index_config.documents import Documents
 from index_config.layout import Layout
@@ -47,7 +49,7 @@ class Backend(ABC):
         """What was last published, which is `held` if that is still current."""
 
     @abstractmethod
-    def pack(self, code: str, catalogue: Catalogue, progress: Progress) -> Pack:
+    def pack(self, code: str, catalogue: Catalogue, progress: Progress) -> Catalogue:
         """The same words, with their images at hand."""
 
     @abstractmethod
@@ -64,9 +66,18 @@ class Backend(ABC):
         self, code: str, dimension: int, rater: Rater, progress: Progress, shard: Shard
     ) -> LanguageWriter: ...
 
+    def has_lost_its_pack(self, code: str) -> bool:
+        """For a language with no catalogue: whether a writer could make one again."""
+        return False
+
+    def databases(self) -> list[Database]:
+        """The SQLite files on this machine whose rows have no other copy."""
+        languages = map(self.layout.language, self.language_codes())
+        return [self.items, *(Sentences(paths.sentences) for paths in languages)]
+
     @abstractmethod
-    def mend_files(self, code: str, progress: Progress) -> list[str]:
-        """Put right what would stop a language from being checked, and say what was wrong."""
+    def prepare_check(self) -> list[Finding]:
+        """Put right what would keep a writer out, and what no language's writer would see."""
 
     def close(self) -> None:
         for store in (self.records, self.pictures, self.items):

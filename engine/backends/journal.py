@@ -5,10 +5,15 @@ A word is noted before Qdrant changes, so a write that is cut short can be finis
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
+
+import numpy as np
+
+from engine.arrays import PointIds
+from index_config.schema import point_id
 
 
 class Journal(Protocol):
@@ -30,18 +35,40 @@ class FileJournal:
         whole = contents[: contents.rfind(b"\n") + 1]
         os.truncate(path, len(whole))
         self.words: set[str] = set()
+        self.removed: set[int] = set()
+        self._removed_ids = np.empty(0, np.uint64)
         for line in whole.splitlines():
             # `engine check` finds the words of a damaged line.
-            with suppress(ValueError, TypeError):
-                self.words.update(json.loads(line))
+            with suppress(ValueError, TypeError, KeyError):
+                entry = json.loads(line)
+                if isinstance(entry, dict):
+                    self.removed.update(entry["removed"])
+                else:
+                    self.words.update(entry)
 
     def note(self, words: Iterable[str]) -> None:
         if unnoted := set(words) - self.words:
-            with self._path.open("a", encoding="ascii") as file:
-                file.write(json.dumps(sorted(unnoted)) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
+            self._append(sorted(unnoted))
             self.words |= unnoted
+
+    def note_removed(self, pairs: Collection[tuple[str, bytes]]) -> None:
+        """Any other point that goes missing from Qdrant was lost to damage."""
+        self.note(word for word, _ in pairs)
+        if unnoted := {point_id(*pair) for pair in pairs} - self.removed:
+            self._append({"removed": sorted(unnoted)})
+            self.removed |= unnoted
+
+    def removed_ids(self) -> PointIds:
+        """In order."""
+        if len(self._removed_ids) != len(self.removed):
+            self._removed_ids = np.array(sorted(self.removed), np.uint64)
+        return self._removed_ids
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)
+
+    def _append(self, entry: object) -> None:
+        with self._path.open("a", encoding="ascii") as file:
+            file.write(json.dumps(entry) + "\n")
+            file.flush()
+            os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """Changes to one language: to Qdrant first, then from Qdrant to what readers see."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection as Sized
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,29 +14,40 @@ from engine.arrays import Ints, Mask
 from engine.backends.journal import Journal
 from engine.concreteness import Rater
 from engine.progress import Progress
+from engine.results.index import Finding
 from engine.store.points import Collection, Points
 from engine.store.sentences import Sentences
 from index_config.layout import LanguageLayout
 from index_config.schema import point_id
 
-WORDS_PER_READ = 64
+WORDS_PER_READ, WORDS_NAMED = 64, 10
+# Another CPU can round a rating the other way.
+RATING_TOLERANCE = 0.011
+INTERRUPTED = "an interrupted write was finished"
+OUT_OF_DATE = "words were missing or out of date, and were published from Qdrant"
+
+
+def lost_images(counts: Counter[str], how: str) -> str:
+    words = ", ".join(f'"{word}"' for word in sorted(counts)[:WORDS_NAMED])
+    others = f" and {len(counts) - WORDS_NAMED:,} more words" * (len(counts) > WORDS_NAMED)
+    images = f"{counts.total():,} image{'s' * (counts.total() > 1)}"
+    return f"{images} of {words}{others} {how}: ingest again"
 
 
 class LanguageWriter(ABC):
     """A context manager that publishes on a clean exit. Hold the index's write lock around it."""
 
-    def __init__(
-        self,
-        paths: LanguageLayout,
-        journal: Journal,
-        collection: Collection,
-        rater: Rater,
-        progress: Progress,
-    ) -> None:
-        self.journal, self.collection = journal, collection
+    journal: Journal
+    collection: Collection
+
+    def __init__(self, paths: LanguageLayout, rater: Rater, progress: Progress) -> None:
         self._paths, self._rater, self._progress = paths, rater, progress
-        self._sentences = Sentences(paths.sentences)
-        self._dropped = self._distrusted = False
+        self._code, self._sentences = paths.root.name, Sentences(paths.sentences)
+        self._dropped = False
+
+    @abstractmethod
+    def check(self) -> list[Finding]:
+        """In place of entering: prove the language, mend it, and erase what was removed from it."""
 
     def missing(self, points: Points) -> Mask:
         """Which points are neither stored nor repeats of an earlier one."""
@@ -62,19 +74,19 @@ class LanguageWriter(ABC):
         """Remove the whole language on exit."""
         self._dropped = True
 
-    def distrust(self) -> None:
-        """Publish every word afresh on exit, and carry nothing over."""
-        self._distrusted = True
-
-    def stored(
-        self, words: Sequence[str], stage: str
-    ) -> Iterator[tuple[Sequence[str], Points, Ints]]:
-        """A few words at a time, with what Qdrant has for them in word order, and its offsets."""
+    def batches(self, words: Sequence[str], stage: str) -> Iterator[Sequence[str]]:
         for start in range(0, len(words), WORDS_PER_READ):
             self._progress(stage, start, len(words))
-            some = words[start : start + WORDS_PER_READ]
-            yield some, *self.collection.read(some).by_word()
+            yield words[start : start + WORDS_PER_READ]
         self._progress(stage, len(words), len(words))
+
+    def misrated(self, points: Points) -> set[str]:
+        """For whole words."""
+        if not len(points):
+            return set()
+        points, offsets = points.by_word()
+        errors = np.abs(self.rated(points, offsets).concreteness - points.concreteness)
+        return set(points.words[~(errors <= RATING_TOLERANCE)])
 
     def rated(self, points: Points, offsets: Ints) -> Points:
         words = points.words[offsets[:-1]].tolist()
@@ -82,6 +94,7 @@ class LanguageWriter(ABC):
         return replace(points, concreteness=np.repeat(ratings, np.diff(offsets)))
 
     def __enter__(self) -> Self:
+        self._open()
         return self
 
     def __exit__(
@@ -95,13 +108,22 @@ class LanguageWriter(ABC):
             self._abandon()
 
     @abstractmethod
+    def _open(self) -> None: ...
+
+    @abstractmethod
+    def _vouch_for(self, words: Sequence[str], stored: Points) -> None:
+        """Raise `DamageError` unless what Qdrant gave for these words may be published."""
+
+    @abstractmethod
     def _commit(self) -> None: ...
 
     @abstractmethod
     def _abandon(self) -> None: ...
 
     def _read_back(self, words: Sequence[str]) -> Iterator[Points]:
-        for _, stored, offsets in self.stored(words, "Packing words"):
+        for some in self.batches(words, "Packing words"):
+            stored, offsets = self.collection.read(some).by_word()
+            self._vouch_for(some, stored)
             if len(stored):
                 rated = self.rated(stored, offsets)
                 if (stale := stored.concreteness != rated.concreteness).any():

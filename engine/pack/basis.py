@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.pack.columns import ColumnWriter, read_columns
+from engine.pack.columns import ColumnWriter, StoredColumns
 from engine.pack.fill import Fill
 from engine.pack.projection import Projection, Tier
 
@@ -18,10 +18,9 @@ class Basis:
     fill: Fill
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
-        columns = read_columns(folder)
+    def read(cls, name: str, columns: StoredColumns) -> Self:
         projection = Projection(columns["mean"], {tier: columns[f"{tier}_axes"] for tier in Tier})
-        return cls(folder.name, projection, Fill(columns["probes"], float(columns["slope"][0])))
+        return cls(name, projection, Fill(columns["probes"], float(columns["slope"][0])))
 
     def write(self, pack_folder: Path) -> None:
         writer = ColumnWriter(pack_folder / self.name)

@@ -24,13 +24,17 @@ class Catalogue(ABC):
     """Words are numbered by slot, across segments. A slot whose word changed is not `live`.
 
     `stamp` names this very numbering, and `content` the words and images however numbered.
+    `published` is what its back end reads to tell whether it is still current.
     """
 
     is_packed: ClassVar[bool]
     """Whether the images are on this machine, ready to scan. If not, each read downloads them."""
 
-    def __init__(self, segments: Sequence[Listing], masked: Sequence[int], stamp: str) -> None:
+    def __init__(
+        self, segments: Sequence[Listing], masked: Sequence[int], stamp: str, published: bytes
+    ) -> None:
         self.segments, self.stamp, self.content = segments, stamp, stamp
+        self.published = published
         self.first_slots = offsets_of([len(segment.sizes) for segment in segments])
         self.live: Mask = np.ones(self.first_slots[-1], bool)
         self.live[list(masked)] = False
@@ -52,6 +56,10 @@ class Catalogue(ABC):
 
     @abstractmethod
     def _points(self, segment: int, words: Ints, most: int) -> Points: ...
+
+    @abstractmethod
+    def verify(self) -> None:
+        """Raise `DamageError` unless all that this machine holds of it is sound."""
 
     @cached_property
     def images(self) -> int:
@@ -82,8 +90,7 @@ class Catalogue(ABC):
         return np.flatnonzero(self.live & (self.concreteness >= (min_concreteness or 0)))
 
     def hashes(self, slot: int) -> Bytes:
-        number, word = self._locate(slot)
-        return self.segments[number].hashes[self.segments[number].rows(word)]
+        return self._rows("hashes", slot)
 
     def fingerprint(self, slot: int) -> bytes:
         number, word = self._locate(slot)
@@ -122,7 +129,7 @@ class Catalogue(ABC):
         """Each word's mean image times each of `vectors`."""
         found = np.empty((len(slots), len(vectors)), np.float32)
         for number, chosen, words in self._by_segment(slots):
-            found[chosen] = products(self.segments[number].means, vectors, words)
+            found[chosen] = products(self.segments[number].holding("means", words), vectors, words)
         return found
 
     def rough_products(self, vector: Floats) -> Floats:
@@ -143,5 +150,9 @@ class Catalogue(ABC):
         number = int(self.first_slots.searchsorted(slot, "right")) - 1
         return number, int(slot - self.first_slots[number])
 
+    def _rows(self, column: str, slot: int) -> NDArray[Any]:
+        number, word = self._locate(slot)
+        return self.segments[number].holding(column, word)[self.segments[number].rows(word)]
+
     def _joined(self, column: str) -> NDArray[Any]:
-        return np.concatenate([getattr(segment, column) for segment in self.segments])
+        return np.concatenate([segment.columns[column] for segment in self.segments])

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from struct import Struct
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.arrays import Bytes, Doubles, Floats, Ints, offsets_of
+from engine.arrays import Bytes, Floats, Halves, Ints, offsets_of
 from engine.kernels.products import products
 from engine.pack.columns import Columns
 from engine.store.points import Points
@@ -18,14 +19,10 @@ _HEAD = Struct("<qqd")
 
 
 class Listing:
-    def __init__(self, columns: Columns, words: Sequence[str] = ()) -> None:
+    def __init__(self, columns: Mapping[str, NDArray[Any]], words: Sequence[str] = ()) -> None:
+        self.columns, self._words = columns, words
         self.sizes: Ints = columns["sizes"]
-        self.concreteness: Doubles = columns["concreteness"]
-        self.near_duplicates: Ints = columns["near_duplicates"]
-        self.means: Floats = columns["means"]
-        self.hashes: Bytes = columns["hashes"]
         self.offsets = offsets_of(self.sizes)
-        self._words = words
 
     @classmethod
     def of(cls, points: Points) -> Self:
@@ -52,11 +49,24 @@ class Listing:
     def words(self) -> Sequence[str]:
         return self._words
 
+    @property
+    def means(self) -> Floats:
+        return self.columns["means"]
+
+    @property
+    def hashes(self) -> Bytes:
+        return self.columns["hashes"]
+
+    def holding(self, name: str, words: Ints | int) -> NDArray[Any]:
+        """A whole column, of which only these words' rows may be read."""
+        return self.columns[name]
+
     def rows(self, word: int) -> slice:
         return slice(self.offsets[word], self.offsets[word + 1])
 
     def record(self, word: int) -> bytes:
-        head = _HEAD.pack(self.near_duplicates[word], self.sizes[word], self.concreteness[word])
+        repeats, rating = (self.columns[name][word] for name in ("near_duplicates", "concreteness"))
+        head = _HEAD.pack(repeats, self.sizes[word], rating)
         return b"".join([head, self.means[word].astype("<f4"), self.hashes[self.rows(word)].data])
 
     def fingerprint(self, word: int) -> bytes:
@@ -71,10 +81,14 @@ def summarise(points: Points) -> Columns:
         "sizes": np.diff(firsts, append=len(points)),
         "concreteness": points.concreteness[firsts],
         "near_duplicates": np.array(list(map(_near_duplicates, words)), np.int64),
-        # Doubles add float16 values exactly, so equal sets of images get equal means.
-        "means": np.array([word.mean(axis=0, dtype=np.float64) for word in words], np.float32),
+        "means": np.array(list(map(mean_image, words))),
         "hashes": points.hashes,
     }
+
+
+def mean_image(images: Floats | Halves) -> Floats:
+    """Doubles add float16 values exactly, so equal sets of images get equal means."""
+    return np.asarray(images.mean(axis=0, dtype=np.float64), np.float32)
 
 
 def _near_duplicates(images: Floats) -> int:

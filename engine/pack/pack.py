@@ -1,9 +1,11 @@
 """One published generation of a language's pack, ready to score."""
 
 import json
+import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,12 +18,15 @@ from engine.kernels.avgmax import Panel, coded_avgmax, exact_avgmax
 from engine.kernels.products import products
 from engine.pack.basis import Basis
 from engine.pack.catalogue import Catalogue
-from engine.pack.columns import is_intact
+from engine.pack.columns import StoredColumns
 from engine.pack.projection import Tier
 from engine.pack.segment import Segment
 from engine.store.points import Hits, Points
+from index_config.errors import DamageError
 
-CURRENT = "current.json"
+# The spare says what is left of a pack that has lost the other.
+CURRENT, SPARE = "current.json", "spare.json"
+UNREADABLE = FileNotFoundError, NotADirectoryError, LookupError, TypeError, ValueError, DamageError
 
 
 class Pack(Catalogue):
@@ -29,12 +34,16 @@ class Pack(Catalogue):
     is_packed = True
 
     def __init__(self, folder: Path, listing: bytes) -> None:
-        self._folder, self.listing = folder, listing
-        contents = json.loads(listing)
+        self._folder = folder
+        contents = decoded_listing(listing)
         self.generation: int = contents["generation"]
-        self.basis = Basis.read(folder / contents["basis"])
+        shared = StoredColumns(folder / contents["basis"])
+        self.basis = Basis.read(contents["basis"], shared)
         segments = [Segment(folder / name) for name in contents["segments"]]
-        super().__init__(segments, contents["masked"], contents["stamp"])
+        self._stored = [shared, *(segment.columns for segment in segments)]
+        if not all(each.is_complete() for each in self._stored):
+            raise self._damaged()
+        super().__init__(segments, contents["masked"], contents["stamp"], listing)
 
     @property
     def parts(self) -> list[str]:
@@ -49,20 +58,28 @@ class Pack(Catalogue):
         return self._joined("priors")
 
     def is_intact(self) -> bool:
-        return all(is_intact(self._folder / name) for name in self.parts)
+        return all(each.is_intact() for each in self._stored)
+
+    def verify(self) -> None:
+        if not self.is_intact():
+            raise self._damaged()
+
+    def add_block_checksums(self) -> None:
+        for each in self._stored:
+            each.add_block_checksums()
 
     def vectors(self, slot: int) -> Halves:
-        number, word = self._locate(slot)
-        return self.segments[number].vectors[self.segments[number].rows(word)]
+        return self._rows("vectors", slot)
 
     def slots_of(self, hits: Hits) -> Ints:
         # Searching in order keeps the path through the table in cache.
         order = np.argsort(hits.ids)
         wanted, slots = hits.ids[order], np.full(len(order), -1)
         for segment, first in zip(self.segments, self.first_slots, strict=False):
-            at = np.searchsorted(segment.sorted_ids, wanted).clip(max=len(segment.sorted_ids) - 1)
-            found = segment.sorted_ids[at] == wanted
-            slots[order[found]] = first + segment.sorted_words[at[found]]
+            ids = segment.columns["sorted_ids"]
+            at = np.searchsorted(ids, wanted).clip(max=len(ids) - 1)
+            found = ids[at] == wanted
+            slots[order[found]] = first + segment.columns["sorted_words"][at[found]]
         return slots
 
     def estimate(self, panel: Panel, slots: Ints, tier: Tier) -> Floats:
@@ -71,9 +88,8 @@ class Pack(Catalogue):
         for number, chosen, words in self._by_segment(slots):
             segment = self.segments[number]
             starts, stops = segment.offsets[words], segment.offsets[words + 1]
-            scores[chosen] = (
-                coded_avgmax(segment.codes[tier], starts, stops, panel) * segment.steps[tier]
-            )
+            codes, step = segment.holding(f"{tier}_codes", words), segment.columns[f"{tier}_step"]
+            scores[chosen] = coded_avgmax(codes, starts, stops, panel) * np.float32(step[0])
         return scores
 
     def exact(self, panel: Panel, slots: Ints) -> Floats:
@@ -81,7 +97,7 @@ class Pack(Catalogue):
         for number, chosen, words in self._by_segment(slots):
             segment = self.segments[number]
             starts, stops = segment.offsets[words], segment.offsets[words + 1]
-            scores[chosen] = exact_avgmax(segment.vectors, starts, stops, panel)
+            scores[chosen] = exact_avgmax(segment.holding("vectors", words), starts, stops, panel)
         return scores
 
     def rough_products(self, vector: Floats) -> Floats:
@@ -91,22 +107,39 @@ class Pack(Catalogue):
     def _points(self, segment: int, words: Ints, most: int) -> Points:
         return self.segments[segment].points(words, most)
 
+    def _damaged(self) -> DamageError:
+        return DamageError(f"The pack at {self._folder} is damaged")
 
-def open_pack(folder: Path, held: Pack | None = None) -> Pack | None:
-    """The published generation, which is `held` if that is still current; None if there is none."""
+
+def encoded_listing(contents: dict[str, Any]) -> bytes:
+    return json.dumps(contents | {"checksum": zlib.crc32(json.dumps(contents).encode())}).encode()
+
+
+def decoded_listing(listing: bytes) -> dict[str, Any]:
+    """Format 1 gave it no checksum."""
+    contents: dict[str, Any] = json.loads(listing)
+    if contents.pop("checksum", None) is not None and encoded_listing(contents) != listing:
+        raise ValueError("wrong checksum")
+    return contents
+
+
+def current_listing(folder: Path) -> bytes | None:
+    try:
+        with open(f"{folder}/{CURRENT}", "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def open_pack(folder: Path) -> Pack | None:
+    """The published generation, or None if there is none that opens."""
     tried = None
     while True:
-        try:
-            with open(f"{folder}/{CURRENT}", "rb", buffering=0) as file:  # noqa: PTH123
-                listing = file.read()
-        except FileNotFoundError:
-            return None
-        if held and held.listing == listing:
-            return held
-        if listing == tried:
+        listing = current_listing(folder)
+        if listing is None or listing == tried:
             return None
         try:
             return Pack(folder, listing)
-        except (FileNotFoundError, LookupError, TypeError, ValueError):
+        except UNREADABLE:
             # Either a writer replaced this generation as we opened it, or it is damaged.
             tried = listing

@@ -1,6 +1,5 @@
 """Writing the next generation of a pack."""
 
-import json
 import secrets
 import shutil
 from collections.abc import Collection, Iterable
@@ -16,7 +15,7 @@ from engine.pack.catalogue import CHUNK_VALUES
 from engine.pack.columns import ColumnWriter
 from engine.pack.fill import PROBES, Fill
 from engine.pack.listing import summarise
-from engine.pack.pack import CURRENT, Pack, open_pack
+from engine.pack.pack import CURRENT, SPARE, Pack, encoded_listing, open_pack
 from engine.pack.projection import Projection, Tier
 from engine.store.points import Points
 from index_config.layout import write_atomically
@@ -44,12 +43,31 @@ def publish(
 def tidy(folder: Path) -> None:
     """Delete what the published generation does not use: older ones, and any that was cut short."""
     pack = open_pack(folder)
-    used = {CURRENT, *pack.parts} if pack else set()
+    if pack is None and was_published(folder):
+        # It may hold the only sound copy of some words.
+        return
+    used = {CURRENT, SPARE, *pack.parts} if pack else set()
+    if pack:
+        _keep_spare(folder, pack.published)
     for entry in folder.glob("*"):
         if entry.name not in used:
             # Readers' maps outlive the files. Where they pin them instead, a later write cleans up.
             with suppress(OSError):
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+
+
+def was_published(folder: Path) -> bool:
+    return (folder / CURRENT).exists() or (folder / SPARE).exists()
+
+
+def compact(folder: Path, pack: Pack) -> None:
+    """Write it afresh, which leaves nothing of masked words in its segments or its basis."""
+    publish(folder, None, (), pack.points(pack.candidates()))
+
+
+def _keep_spare(folder: Path, listing: bytes) -> None:
+    if not (folder / SPARE).exists() or (folder / SPARE).read_bytes() != listing:
+        write_atomically(folder / SPARE, listing)
 
 
 def _publish(
@@ -85,13 +103,13 @@ def _publish(
         "segments": names,
         "masked": masked,
     }
-    write_atomically(folder / CURRENT, json.dumps(listing).encode())
+    write_atomically(folder / CURRENT, encoded_listing(listing))
     return True
 
 
 def _segments_to_keep(pack: Pack, live: Mask, new_rows: int) -> int:
     live_rows = np.add.reduceat(pack.sizes * live, pack.first_slots[:-1])
-    mostly_masked = 2 * live_rows <= [len(segment.vectors) for segment in pack.segments]
+    mostly_masked = 2 * live_rows <= [segment.offsets[-1] for segment in pack.segments]
     kept = int(np.argmax(mostly_masked)) if mostly_masked.any() else len(pack.segments)
     while kept and live_rows[kept - 1] <= SIZE_RATIO * (new_rows + live_rows[kept:].sum()):
         kept -= 1

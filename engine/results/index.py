@@ -15,6 +15,25 @@ class LanguageInfo:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """`lang` is None for the index as a whole."""
+
+    lang: str | None
+    problem: str
+    repaired: bool
+
+
+@dataclass(frozen=True)
+class Check:
+    """`ok` means that nothing is wrong any more. The counts are those after any repair."""
+
+    ok: bool
+    words: int
+    images: int
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
 class IndexInfo:
     """`unfinished` names the languages with a write that is running or was interrupted."""
 

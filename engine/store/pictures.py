@@ -1,16 +1,18 @@
 """Each distinct picture's thumbnail and vector, shared by all words and languages."""
 
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from engine.arrays import Halves
+from engine.store.points import is_unit
 from engine.store.records import Records
 from engine.store.sqlite import Database
 
 Picture = tuple[bytes, Halves, bytes]
 """Its content hash, vector and thumbnail."""
+_JPEG_ENDS = b"\xff\xd8", b"\xff\xd9"
 
 
 class Pictures(Protocol):
@@ -25,6 +27,8 @@ class Pictures(Protocol):
 
     def discard(self, hashes: Iterable[bytes]) -> None: ...
 
+    def is_empty(self) -> bool: ...
+
     def close(self) -> None: ...
 
 
@@ -33,18 +37,19 @@ class FilePictures(Database):
         "CREATE TABLE IF NOT EXISTS pictures "
         "(hash BLOB PRIMARY KEY, vector BLOB NOT NULL, thumbnail BLOB NOT NULL)"
     )
+    contents = "the thumbnails"
 
     def vector(self, image_hash: bytes) -> Halves | None:
-        rows = self._select("SELECT vector FROM pictures WHERE hash = ?", image_hash)
-        return _halves(rows[0][0]) if rows else None
+        return next((vector for _, vector, _ in self.read([image_hash])), None)
 
     def thumbnail(self, image_hash: bytes) -> bytes | None:
-        rows = self._select("SELECT thumbnail FROM pictures WHERE hash = ?", image_hash)
-        return bytes(rows[0][0]) if rows else None
+        return next((small for _, _, small in self.read([image_hash])), None)
 
     def read(self, hashes: Iterable[bytes]) -> list[Picture]:
         query, keys = "SELECT * FROM pictures WHERE hash = ?", hashes if self.exists() else ()
-        rows = (row for key in keys for row in self._select(query, key))
+        rows = [row for key in keys for row in self._select(query, key)]
+        if not all(map(self._is_sound, rows)):
+            raise self._damaged()
         return [(key, _halves(vector), small) for key, vector, small in rows]
 
     def add(self, pictures: Iterable[Picture]) -> None:
@@ -53,6 +58,19 @@ class FilePictures(Database):
 
     def discard(self, hashes: Iterable[bytes]) -> None:
         self._delete("DELETE FROM pictures WHERE hash = ?", zip(hashes))
+
+    def is_empty(self) -> bool:
+        return not self._select("SELECT 1 FROM pictures LIMIT 1")
+
+    def _is_sound(self, row: Sequence[Any]) -> bool:
+        _, vector, small = row
+        return (
+            isinstance(vector, bytes)
+            and isinstance(small, bytes)
+            and (small[:2], small[-2:]) == _JPEG_ENDS
+            and len(vector) % 2 == 0
+            and bool(is_unit(_halves(vector)[None]))
+        )
 
 
 class RecordedPictures:
@@ -81,6 +99,9 @@ class RecordedPictures:
         keys = list(map(bytes.hex, hashes))
         for topic in ("vector", "thumbnail"):
             self._records.delete(topic, keys)
+
+    def is_empty(self) -> bool:
+        return "thumbnail" not in self._records.topics()
 
     def close(self) -> None:
         """The records are the index's."""

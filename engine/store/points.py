@@ -1,5 +1,7 @@
 """What the engine asks of a language's collection."""
 
+import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from struct import Struct
@@ -9,9 +11,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Bytes, Doubles, Floats, Halves, Ints, Mask, PointIds, offsets_of
-from index_config.schema import CONCRETENESS, CONTENT_HASH, HASH_BYTES, ORIGIN, RANK, WORD
+from index_config.errors import DamageError
+from index_config.schema import (
+    CONCRETENESS,
+    CONTENT_HASH,
+    HASH_BYTES,
+    HASH_PATTERN,
+    ORIGIN,
+    RANK,
+    WORD,
+    point_id,
+)
 
 Texts = NDArray[np.object_]
+
+CHECKSUM = "checksum"
+# Rounding to float16 moves a squared length by at most half of this.
+LENGTH_TOLERANCE = 2**-9
+_NEGATIVE_ZERO = 0x8000
+_FIELDS: dict[str, Any] = {
+    WORD: str,
+    CONTENT_HASH: str,
+    ORIGIN: str,
+    RANK: int,
+    CONCRETENESS: (int, float),
+}
+_HASH = re.compile(HASH_PATTERN)
 
 
 def texts(values: Sequence[str]) -> Texts:
@@ -26,6 +51,23 @@ def hash_list(hashes: Bytes) -> list[bytes]:
 
 def hex_list(hashes: Bytes) -> list[str]:
     return list(map(bytes.hex, hash_list(hashes)))
+
+
+def is_unit(vectors: Halves) -> Mask:
+    rows = vectors.astype(np.float32)
+    with np.errstate(all="ignore"):
+        unit: Mask = np.abs(np.einsum("ij,ij->i", rows, rows) - 1) <= LENGTH_TOLERANCE
+    return unit
+
+
+def _is_well_formed(record: Any, dimension: int) -> bool:
+    payload = record.payload or {}
+    return (
+        isinstance(record.id, int)
+        and len(record.vector or ()) == dimension
+        and all(isinstance(payload.get(name), kind) for name, kind in _FIELDS.items())
+        and _HASH.fullmatch(payload[CONTENT_HASH]) is not None
+    )
 
 
 @dataclass(frozen=True)
@@ -54,6 +96,22 @@ class Points:
     @classmethod
     def of(cls, records: Sequence[Any], dimension: int) -> Self:
         """From Qdrant's records, which have an `id`, a `vector` and a `payload`."""
+        if len(points := cls.salvaged(records, dimension)) < len(records):
+            raise DamageError("Qdrant holds damaged images")
+        return points
+
+    @classmethod
+    def salvaged(cls, records: Sequence[Any], dimension: int) -> Self:
+        """As `of`, for those records that are sound. Format 1 gave a record no checksum."""
+        records = [record for record in records if _is_well_formed(record, dimension)]
+        points = cls._parsed(records, dimension)
+        given = np.array([record.payload.get(CHECKSUM, -1) for record in records], np.int64)
+        sound = given == points._checksums()
+        sound[given < 0] = points[given < 0].rightly_numbered()
+        return points[sound & is_unit(points.vectors)]
+
+    @classmethod
+    def _parsed(cls, records: Sequence[Any], dimension: int) -> Self:
         payloads, pack = [record.payload for record in records], Struct(f"{dimension}f").pack
         vectors = np.frombuffer(b"".join(pack(*record.vector) for record in records), np.float32)
         hashes = bytes.fromhex("".join(payload[CONTENT_HASH] for payload in payloads))
@@ -74,11 +132,25 @@ class Points:
             CONTENT_HASH: hex_list(self.hashes),
             RANK: self.ranks.tolist(),
             ORIGIN: self.origins.tolist(),
+            CHECKSUM: self._checksums().tolist(),
         }
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def same_as(self, other: Self) -> bool:
-        return all(map(np.array_equal, self._columns(), other._columns()))
+    def rightly_numbered(self) -> Mask:
+        """Which ids are those of their word and hash."""
+        expected = list(map(point_id, self.words, hash_list(self.hashes)))
+        right: Mask = self.ids == np.array(expected, np.uint64)
+        return right
+
+    def among(self, other: Self, *names: str) -> Mask:
+        """Which points `other` has too, with the same values in the named columns."""
+        _, ours, theirs = np.intersect1d(self.ids, other.ids, return_indices=True)
+        found = np.zeros(len(self), bool)
+        found[ours] = True
+        for name in names:
+            differ = getattr(self, name)[ours] != getattr(other, name)[theirs]
+            found[ours[differ.any(axis=1) if differ.ndim > 1 else differ]] = False
+        return found
 
     def by_word(self) -> tuple[Self, Ints]:
         """The points in order of word and rank, and the offsets of each word."""
@@ -88,6 +160,18 @@ class Points:
     def word_starts(self) -> Ints:
         """The first row of each word, for points that are in word order."""
         return np.flatnonzero(np.append(True, self.words[1:] != self.words[:-1]))
+
+    def _checksums(self) -> Ints:
+        """Of all but the rating, which changes. A server need not keep the sign of a zero."""
+        bits = self.vectors.astype("<f2").view("<u2")
+        bits[bits == _NEGATIVE_ZERO] = 0
+        ids, ranks, hashes = self.ids.tolist(), self.ranks.tolist(), hex_list(self.hashes)
+        labels = map("{} {} {} {}\n{}".format, ids, ranks, hashes, self.words, self.origins)
+        sums = (
+            zlib.crc32(row.tobytes() + label.encode())
+            for row, label in zip(bits, labels, strict=True)
+        )
+        return np.fromiter(sums, np.int64, len(self))
 
     def _columns(self) -> list[NDArray[Any]]:
         return [getattr(self, field.name) for field in fields(self)]
@@ -132,7 +216,7 @@ class Collection(Searchable, Protocol):
     def words(self) -> list[str]: ...
 
     def read(self, words: Sequence[str]) -> Points:
-        """Every point of these words, in any order."""
+        """Every point of these words, in any order. `DamageError` if one is not sound."""
 
     def build_index(self) -> None:
         """Make writes durable, and bring the nearest-neighbour graph up to date."""

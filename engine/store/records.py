@@ -30,6 +30,7 @@ def version_of(value: bytes) -> str:
 
 class FileRecords(Database):
     schema = "CREATE TABLE IF NOT EXISTS records (topic, key, value, PRIMARY KEY (topic, key))"
+    contents, proven_bytes = "the reviews", 32 << 20
 
     def get(self, topic: str, keys: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT key, value FROM records WHERE topic = ? AND key = ?"

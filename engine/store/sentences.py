@@ -12,6 +12,7 @@ class Sentences(Database):
         "CREATE TABLE IF NOT EXISTS sentences (word TEXT NOT NULL, hash BLOB NOT NULL, "
         "text TEXT NOT NULL, UNIQUE (word, hash))"
     )
+    contents = "the sentences from pages"
 
     def add(self, rows: Sequence[tuple[str, bytes, str]]) -> None:
         """Store (word, image hash, sentences) triples."""

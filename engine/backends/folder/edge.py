@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,27 +10,29 @@ import numpy as np
 import qdrant_edge as qdrant
 
 from engine.arrays import Doubles, Floats, Mask, PointIds
+from engine.backends.folder.edge_process import ADVICE
 from engine.store.points import Hits, Points
 from index_config.errors import IndexBusyError, StoreError
 from index_config.schema import CONCRETENESS, HNSW, WORD
 
 # Edge speaks in Python floats, 32 bytes each, so vectors cross a page at a time.
-PAGE_VALUES = 1 << 20
+PAGE_VALUES, IDS_PER_PAGE = 1 << 20, 100_000
 # Building a graph takes memory for each point: a byte a dimension, and this much more.
 POINT_BYTES, GRAPH_BYTES = 600, 4_700_000_000
 
 
 @contextmanager
 def _errors() -> Iterator[None]:
-    """Edge raises bare `Exception`; anything more specific is a fault of ours."""
+    """Edge raises bare `Exception`, or panics; anything more specific is a fault of ours."""
     try:
         yield
-    except Exception as error:
-        if type(error) is not Exception:
+    except BaseException as error:
+        if type(error) is not Exception and type(error).__name__ != "PanicException":
             raise
         if "WouldBlock" in str(error):
             raise IndexBusyError("Another process holds the Qdrant collection.") from error
-        raise StoreError(f"Qdrant failed: {' '.join(str(error).split())}") from error
+        cause = " ".join(str(error).split())[:300].rstrip(".")
+        raise StoreError(f"Qdrant failed ({cause}). {ADVICE}") from error
 
 
 def _points_per_graph(dimension: int) -> int:
@@ -131,6 +133,31 @@ class EdgeCollection:
                 return Points.join(pages)
 
     @_errors()
+    def count(self) -> int:
+        return self._shard.count(qdrant.CountRequest())
+
+    @_errors()
+    def ids(self) -> PointIds:
+        pages, offset = [], None
+        while True:
+            request = qdrant.ScrollRequest(offset, IDS_PER_PAGE, None, False, False)
+            records, offset = self._shard.scroll(request)
+            found = [record.id for record in records if isinstance(record.id, int)]
+            pages.append(np.array(found, np.uint64))
+            if offset is None:
+                return np.concatenate(pages)
+
+    def salvage(self, ids: PointIds) -> Points:
+        """Those of these points that can be read, and are sound."""
+        if len(ids) <= self._page:
+            with suppress(StoreError), _errors():
+                records = self._shard.retrieve(ids.tolist(), with_payload=True, with_vector=True)
+                return Points.salvaged(records, self._dimension)
+        if len(ids) <= 1:
+            return Points.of([], self._dimension)
+        return Points.join(list(map(self.salvage, np.array_split(ids, 2))))
+
+    @_errors()
     def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits:
         concrete = None
         if min_concreteness is not None:
@@ -165,3 +192,13 @@ class EdgeCollection:
     @_errors()
     def close(self) -> None:
         self._shard.close()
+
+    @_errors()
+    def settle(self) -> None:
+        """Close it so that later openings change no file's contents.
+
+        Each one applies the last operation again, and the first also tidies up after a write.
+        """
+        self._shard.update(qdrant.UpdateOperation.delete_points([]))
+        self._shard.close()
+        qdrant.EdgeShard.load(str(self._path)).close()

@@ -10,6 +10,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,25 +19,39 @@ from typing import Any, cast
 
 from engine.arrays import Doubles, Floats, Mask, PointIds
 from engine.store.points import Hits, Points
-from index_config.errors import IndexBusyError, PictolexError, StoreError
+from index_config.errors import IndexBusyError, StoreError
 
 READER_PATIENCE_SECONDS = 30
+# A collection that may be damaged is taken to hang if it reads more slowly than this.
+SUSPECT_SECONDS, SUSPECT_BYTES_PER_SECOND = READER_PATIENCE_SECONDS + 30, 5_000_000
+ADVICE = "Unless memory or disk is short, run `engine check`."
 _PR_SET_PDEATHSIG = 1
 
 
 class EdgeProcess:
-    """For `writing`, it creates the collection if need be, and waits for a reader to give way."""
+    """For `writing`, it creates the collection if need be, and waits for a reader to give way.
 
-    def __init__(self, path: Path, dimension: int, writing: bool = True) -> None:
+    A `suspect` collection, which no seal vouches for, is not waited on for ever.
+    """
+
+    def __init__(
+        self, path: Path, dimension: int, writing: bool = True, suspect: bool = False
+    ) -> None:
+        self._writing, self._patience = writing, None
+        if suspect:
+            size = sum(file.stat().st_size for file in path.glob("segments/*/*/**/*"))
+            self._patience = SUSPECT_SECONDS + size / SUSPECT_BYTES_PER_SECOND
         # Not multiprocessing, whose children would run the caller's main script again.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # Rust prints a panic as well as raising it.
+            stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             start_new_session=True,
         )
-        self._reply_owed = False
+        self._owed: object = None
         self._send(path, dimension, writing)
 
     def has(self, ids: PointIds) -> Mask:
@@ -58,6 +73,15 @@ class EdgeProcess:
     def read(self, words: Sequence[str]) -> Points:
         return cast(Points, self._call("read", words))
 
+    def count(self) -> int:
+        return cast(int, self._call("count"))
+
+    def ids(self) -> PointIds:
+        return cast(PointIds, self._call("ids"))
+
+    def salvage(self, ids: PointIds) -> Points:
+        return cast(Points, self._call("salvage", ids))
+
     def search(self, vectors: Floats, limit: int, min_concreteness: float | None) -> Hits:
         return cast(Hits, self._call("search", vectors, limit, min_concreteness))
 
@@ -66,7 +90,7 @@ class EdgeProcess:
 
     def close(self) -> None:
         try:
-            self._call("close")
+            self._call("settle" if self._writing else "close")
         finally:
             self.abandon()
 
@@ -82,9 +106,9 @@ class EdgeProcess:
 
     def _send(self, *request: object) -> None:
         assert self._process.stdin
-        if self._reply_owed:
+        if self._owed:
             self._receive()
-        self._reply_owed = True
+        self._owed = request[0]
         # If the owner has died, the missing reply will say so.
         with suppress(BrokenPipeError):
             pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
@@ -92,14 +116,18 @@ class EdgeProcess:
 
     def _receive(self) -> object:
         assert self._process.stdout
-        self._reply_owed = False
+        owed, self._owed = self._owed, None
+        watchdog = threading.Timer(self._patience or 0, self._process.kill)
+        # A graph may take any time to build.
+        if self._patience and owed not in ("upsert", "build_index"):
+            watchdog.start()
         try:
             reply = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            raise StoreError(
-                f"The Qdrant process ended with status {self._process.wait()}. "
-                "Check free memory and disk, then run the command again."
-            ) from None
+            status = self._process.wait()
+            raise StoreError(f"The Qdrant process ended with status {status}. {ADVICE}") from None
+        finally:
+            watchdog.cancel()
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -138,7 +166,7 @@ def _serve() -> None:
                     collection = _open(head, *arguments)
                 else:
                     reply = getattr(collection, head)(*arguments)
-            except (PictolexError, OSError) as error:
+            except Exception as error:
                 reply = error
                 if collection is None:
                     failure = error

@@ -7,8 +7,9 @@ import weakref
 from contextlib import suppress
 
 from engine.arrays import Floats
+from engine.backends.folder.seal import Seal
 from engine.store.points import Collection, Hits
-from index_config.errors import IndexBusyError, StoreError
+from index_config.errors import DamageError, IndexBusyError, StoreError
 from index_config.layout import LanguageLayout
 
 WATCH_SECONDS, SECONDS_BETWEEN_OWNERS = 0.05, 3
@@ -18,6 +19,7 @@ class EdgeReader:
     """Keeps the collection open between lookups, until the language's journal appears.
 
     An `owned` one keeps it in another process, so that this one's other threads never wait on Edge.
+    So does any whose collection has no seal, since damage could make Edge abort.
     """
 
     def __init__(self, layout: LanguageLayout, dimension: int, owned: bool = False) -> None:
@@ -36,11 +38,15 @@ class EdgeReader:
                 raise IndexBusyError("Another process holds the Qdrant collection.")
             try:
                 return (self._collection or self._open()).search(vectors, limit, min_concreteness)
-            except (IndexBusyError, StoreError) as error:
-                # Starting a process only to be refused is too slow to do for every lookup.
-                self._next_try = time.monotonic() + self._owned * SECONDS_BETWEEN_OWNERS
+            except StoreError:
                 self._let_go()
-                raise IndexBusyError(str(error)) from error
+                raise
+            except IndexBusyError:
+                # Starting a process only to be refused is too slow to do for every lookup.
+                started = self._owned or not Seal.read(self._layout.collection)
+                self._next_try = time.monotonic() + started * SECONDS_BETWEEN_OWNERS
+                self._let_go()
+                raise
 
     def close(self) -> None:
         if self._process == os.getpid():
@@ -54,13 +60,19 @@ class EdgeReader:
                 collection.close()
 
     def _open(self) -> Collection:
-        path = self._layout.collection
+        path, seal = self._layout.collection, Seal.read(self._layout.collection)
+        if (broken := seal and seal.broken(path)) or not path.exists():
+            if self._layout.journal.exists() or Seal.read(path) != seal:
+                raise IndexBusyError("Another process holds the Qdrant collection.")
+            if broken:
+                raise DamageError(f"Qdrant's file {path / broken} is damaged")
+            raise DamageError(f"The Qdrant collection at {path} is missing")
         if not os.access(path, os.W_OK):
             raise IndexBusyError("Qdrant cannot open a collection that it cannot write to.")
-        if self._owned:
+        if self._owned or seal is None:
             from engine.backends.folder.edge_process import EdgeProcess
 
-            self._collection = EdgeProcess(path, self._dimension, writing=False)
+            self._collection = EdgeProcess(path, self._dimension, writing=False, suspect=not seal)
         else:
             from engine.backends.folder.edge import EdgeCollection
 

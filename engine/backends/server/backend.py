@@ -2,7 +2,8 @@
 
 import shutil
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 
 import numpy as np
 from filelock import FileLock
@@ -18,18 +19,20 @@ from engine.backends.server.writer import (
     LANGUAGES,
     ServerJournal,
     ServerLanguageWriter,
+    has_lost_images,
     pending_topic,
     words_topic,
 )
 from engine.concreteness import Rater
 from engine.pack.catalogue import Catalogue
 from engine.pack.pack import Pack, open_pack
-from engine.pack.publish import publish
+from engine.pack.publish import compact, publish
 from engine.progress import Progress
+from engine.results.index import Finding
 from engine.store.pictures import RecordedPictures
 from engine.store.records import FileRecords, version_of
-from index_config.documents import MANIFEST, FolderDocuments
-from index_config.errors import StoreError
+from index_config.documents import FolderDocuments
+from index_config.errors import DamageError, StoreError
 from index_config.layout import Layout
 from index_config.place import ServerPlace
 from index_config.shard import WHOLE, Shard
@@ -59,7 +62,7 @@ class ServerBackend(Backend):
         published = self.records.get(LANGUAGES, [code]).get(code)
         if not published:
             return None
-        if isinstance(held, RemoteCatalogue) and held.published == published:
+        if held and held.published == published:
             return held
         if not (records := self._mirrored(words_topic(code))):
             return None
@@ -79,7 +82,11 @@ class ServerBackend(Backend):
             if changed := {word for word, _ in ours.items() ^ theirs.items()}:
                 slots = np.array(sorted(catalogue.slots[word] for word in changed & theirs.keys()))
                 fresh = catalogue.counted_points(slots.astype(np.int64), "Downloading", progress)
+                shrinks = pack and has_lost_images(pack, catalogue)
                 pack = open_pack(folder) if publish(folder, pack, changed, fresh) else None
+                if pack and shrinks and not pack.live.all():
+                    compact(folder, pack)
+                    pack = open_pack(folder)
         if pack is None:
             raise StoreError(f"The server has lost the images of {code}: run `engine check`.")
         pack.content = catalogue.content
@@ -90,8 +97,6 @@ class ServerBackend(Backend):
 
     def write_lock(self) -> AbstractContextManager[object]:
         """Any number of workers may write."""
-        if self.documents.version(MANIFEST):
-            self.manifest()
         return nullcontext()
 
     def journal(self, code: str) -> ServerJournal:
@@ -101,14 +106,24 @@ class ServerBackend(Backend):
         self, code: str, dimension: int, rater: Rater, progress: Progress, shard: Shard
     ) -> ServerLanguageWriter:
         paths, collection = self.layout.language(code), self.searchable(code, dimension)
-        return ServerLanguageWriter(paths, self.records, collection, rater, progress, shard)
+        published = partial(self.catalogue, code)
+        return ServerLanguageWriter(
+            paths, self.records, collection, rater, progress, shard, published
+        )
 
-    def mend_files(self, code: str, progress: Progress) -> list[str]:
-        folder = self.layout.language(code).pack
-        if (pack := open_pack(folder)) is None or pack.is_intact():
-            return []
-        shutil.rmtree(folder)
-        return ["the cached pack was damaged, and was deleted"]
+    def prepare_check(self) -> list[Finding]:
+        """Forget the languages that another machine has removed."""
+        self.manifest()
+        codes = self.language_codes()
+        for folder in self.layout.languages.glob("*"):
+            if folder.name not in codes:
+                shutil.rmtree(folder)
+        with self._mirroring, suppress(DamageError):
+            for topic in set(self._mirror.topics()) - set(map(words_topic, codes)):
+                self._mirror.delete(topic, self._mirror.scan(topic))
+        with suppress(DamageError):
+            self._mirror.compact()
+        return []
 
     def close(self) -> None:
         super().close()
@@ -118,8 +133,10 @@ class ServerBackend(Backend):
     def _mirrored(self, topic: str) -> dict[str, bytes]:
         """A topic's records. Those that this machine has seen are not downloaded again."""
         with self._mirroring:
-            if self._mirror.fault():
-                self.layout.records.unlink()
+            try:
+                self._mirror.verify()
+            except DamageError:
+                self._mirror.salvage()
             held, versions = self._mirror.scan(topic), self.records.versions(topic)
             self._mirror.delete(topic, held.keys() - versions.keys())
             current = {

@@ -32,10 +32,10 @@ class RemoteCatalogue(Catalogue):
 
     def __init__(self, records: Mapping[str, bytes], remote: Remote, published: bytes) -> None:
         self._listing = listing = Listing.from_records(records)
-        self._remote, self.published = remote, published
+        self._remote = remote
         self._remembered = lru_cache(WORDS_REMEMBERED)(self._vectors)
         parts = (word.encode() + listing.fingerprint(at) for at, word in enumerate(listing.words))
-        super().__init__([listing], [], content_hash(b"".join(parts)).hex())
+        super().__init__([listing], [], content_hash(b"".join(parts)).hex(), published)
 
     def vectors(self, slot: int) -> Halves:
         return self._remembered(slot)
@@ -44,6 +44,9 @@ class RemoteCatalogue(Catalogue):
         best = self._remote.best(panel.images, [self.words[slot] for slot in slots.tolist()])
         sums = np.add.reduceat(best, panel.bounds[:-1], axis=1, dtype=np.float64)
         return np.asarray(sums / np.diff(panel.bounds), np.float32)
+
+    def verify(self) -> None:
+        """Each image is proven as it arrives."""
 
     def slots_of(self, hits: Hits) -> Ints:
         return np.array([self.slots.get(word, -1) for word in hits.words], np.int64)

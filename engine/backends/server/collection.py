@@ -1,6 +1,7 @@
 """A language's collection on a server."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -72,29 +73,35 @@ class ServerCollection:
                 vectors=points.vectors[rows].astype(np.float64).round(DECIMALS).tolist(),
                 payloads=[payloads[row] for row in rows],
             )
-            self._write(QdrantClient.upsert, points=batch)
+            self._connection.write(QdrantClient.upsert, self._name, points=batch)
 
     def delete(self, ids: PointIds) -> None:
         for page in _pages(ids, IDS_PER_REQUEST):
-            self._write(QdrantClient.delete, points_selector=page)
+            self._connection.write(QdrantClient.delete, self._name, points_selector=page)
 
     def set_concreteness(self, ids: PointIds, values: Doubles) -> None:
         for value in np.unique(values).tolist():
             for page in _pages(ids[values == value], IDS_PER_REQUEST):
-                self._write(QdrantClient.set_payload, payload={CONCRETENESS: value}, points=page)
+                self._connection.write(
+                    QdrantClient.set_payload, self._name, payload={CONCRETENESS: value}, points=page
+                )
 
     def words(self) -> list[str]:
         return self._connection.values(self._name, WORD)
 
     def read(self, words: Sequence[str]) -> Points:
-        pages = (
-            page
-            for some in _pages(texts(words), WORDS_PER_REQUEST)
-            for page in self._connection.scroll(
-                self._name, self._page, scroll_filter=one_of(WORD, some), with_vectors=True
-            )
-        )
-        return self._points(pages)
+        return self._points(self._scroll(words))
+
+    def purge(self, words: Sequence[str]) -> Counter[str]:
+        """Delete the damaged points of these words, and count them."""
+        counts: Counter[str] = Counter()
+        for page in self._scroll(words):
+            sound = set(Points.salvaged(page, self._dimension).ids.tolist())
+            if damaged := [record for record in page if record.id not in sound]:
+                ids = [record.id for record in damaged]
+                self._connection.write(QdrantClient.delete, self._name, points_selector=ids)
+                counts.update(str((record.payload or {}).get(WORD)) for record in damaged)
+        return counts
 
     def fetch(self, ids: PointIds) -> Points:
         return self._points(self._retrieve(ids, True))
@@ -153,6 +160,12 @@ class ServerCollection:
                 )
         return [found[word] for word in words]
 
+    def _scroll(self, words: Sequence[str]) -> Iterator[list[models.Record]]:
+        for some in _pages(texts(words), WORDS_PER_REQUEST):
+            yield from self._connection.scroll(
+                self._name, self._page, scroll_filter=one_of(WORD, some), with_vectors=True
+            )
+
     def _retrieve(self, ids: PointIds, whole: bool) -> Iterator[list[models.Record]]:
         for page in _pages(ids, self._page if whole else IDS_PER_REQUEST):
             yield self._call(
@@ -165,9 +178,6 @@ class ServerCollection:
 
     def _call(self, method: Any, **arguments: Any) -> Any:
         return self._connection.call(partial(method, collection_name=self._name, **arguments))
-
-    def _write(self, method: Any, **arguments: Any) -> None:
-        self._connection.write(partial(method, collection_name=self._name, **arguments))
 
 
 def _pages(values: np.ndarray[Any, Any], size: int) -> Iterator[list[Any]]:

@@ -60,12 +60,12 @@ class Connection:
             self._answered = True
         return self._try(lambda: request(self._client), RETRY_SECONDS)
 
-    def write(self, request: Callable[..., models.UpdateResult]) -> None:
-        """`request` takes a client, and options to pass on. This returns once it is applied."""
+    def write(self, method: Callable[..., models.UpdateResult], name: str, **options: Any) -> None:
+        """Call a method of the client on a collection, and return once the write is applied."""
 
         def applied(client: QdrantClient) -> None:
             # Ordered through a leader, so that replicas agree when two workers write one point.
-            reply = request(client, wait=True, ordering=models.WriteOrdering.MEDIUM)
+            reply = method(client, name, wait=True, ordering=models.WriteOrdering.MEDIUM, **options)
             if reply.status != models.UpdateStatus.COMPLETED:
                 raise _UnappliedError(f"a write ended as {reply.status.value}")
 
@@ -113,9 +113,10 @@ class Connection:
         present = self.call(lambda client: client.get_collection(name)).payload_schema
         for field in indexes.keys() - present.keys():
             self.write(
-                lambda client, field=field, **options: client.create_payload_index(
-                    name, field, indexes[field], **options
-                )
+                QdrantClient.create_payload_index,
+                name,
+                field_name=field,
+                field_schema=indexes[field],
             )
 
     def close(self) -> None:

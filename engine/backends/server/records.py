@@ -53,16 +53,18 @@ class ServerRecords:
         sized = batches(values, lambda key: 2 * len(values[key]) + 12 * len(topic + key) + 200)
         for keys in sized:
             points = [_point(topic, key, values[key]) for key in keys]
-            self._write(QdrantClient.upsert, points=points, update_mode=mode)
+            self._connection.write(QdrantClient.upsert, self._name, points=points, update_mode=mode)
 
     def delete(self, topic: str, keys: Iterable[str]) -> None:
         for ids in batches((_id(topic, key) for key in keys), lambda _: 40):
             if self._exists():
-                self._write(QdrantClient.delete, points_selector=ids)
+                self._connection.write(QdrantClient.delete, self._name, points_selector=ids)
 
     def clear(self, topic: str) -> None:
         if self._exists():
-            self._write(QdrantClient.delete, points_selector=one_of(TOPIC, [topic]))
+            self._connection.write(
+                QdrantClient.delete, self._name, points_selector=one_of(TOPIC, [topic])
+            )
 
     def topics(self) -> list[str]:
         return sorted(self._connection.values(self._name, TOPIC)) if self._exists() else []
@@ -80,9 +82,6 @@ class ServerRecords:
             for records in self._connection.scroll(self._name, page, **options):
                 payloads: list[Any] = [record.payload for record in records]
                 yield from ((each[KEY], each[field]) for each in payloads)
-
-    def _write(self, method: Any, **arguments: Any) -> None:
-        self._connection.write(partial(method, collection_name=self._name, **arguments))
 
 
 def _id(topic: str, key: str) -> str:

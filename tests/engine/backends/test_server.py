@@ -166,7 +166,7 @@ def test_pictures_credits_models_and_reviews_go_there_and_back(
     index.ingest(Folder(tmp_path / "en"), "en", model=tiny_model)
     index.ingest(Table(tmp_path / "id.tsv"), "id")
     index.combine("id", weights=[1, 0.25])
-    index._records.put("review/id/en/00", {"a\0b": b"\xff"})
+    index._records.put("review/id/en/00", {"a\0b": b"{}"})
     assert [each.added for each in index.copy(server_url)] == [4, 1]
     assert [each.added for each in index.copy(server_url)] == [0, 0]
 
@@ -180,7 +180,7 @@ def test_pictures_credits_models_and_reviews_go_there_and_back(
             assert contents(copied) == contents(index)
             assert copied.thumbnail(image) == index.thumbnail(image) is not None
             assert copied._items.find("id", "kucing", image.origin).licence == "CC0"
-            assert copied._records.scan("review/id/en/00") == {"a\0b": b"\xff"}
+            assert copied._records.scan("review/id/en/00") == {"a\0b": b"{}"}
             assert_alike(
                 *(side.translate("kucing", "id", method="combined") for side in (copied, index))
             )

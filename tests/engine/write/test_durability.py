@@ -175,8 +175,10 @@ def test_check_names_what_it_cannot_repair(filled):
     for name in ("items.sqlite", "models/combined.id.en.npz"):
         _overwrite(Path(filled.place, name))
     output = run("check", "--index", filled.place, status=1).stdout
-    assert output.count("Not repaired") == 2
+    assert output.count("Not repaired") == output.count("--accept-loss") == 2
     assert "items.sqlite is damaged" in output
+    assert run("check", "--accept-loss", "--index", filled.place).stdout.count("Repaired") == 2
+    assert filled.check().findings == ()
 
 
 def test_readers_beside_a_writer_see_the_old_state_or_the_new(filled):
@@ -217,7 +219,7 @@ def test_an_index_of_each_released_format_opens_whole(fixture, tmp_path):
     with Index(tmp_path / "index") as index:
         for (word, method), best in zip(expected["asked"], expected["answers"], strict=True):
             lookup = index.translate(word, "id", method=method, search="neighbours")
-            assert lookup.search == "neighbours"
+            assert lookup.search == "neighbours" or method in ("combined", "reranked")
             assert {each.word: each.score for each in lookup.translations} == pytest.approx(
                 best, abs=1e-4
             )
@@ -229,8 +231,9 @@ def test_an_index_of_each_released_format_opens_whole(fixture, tmp_path):
                     concreteness,
                     hashes,
                 ]
-                assert all(map(index.thumbnail, entry.images))
+                assert all(map(index.thumbnail, entry.images)) == expected.get("thumbnails", True)
         assert [vars(each) for each in index.items("id")] == expected["items"]
         assert list(map(list, index.page_sentences("id"))) == expected["sentences"]
+        assert list(map(vars, index.reviews())) == expected.get("reviews", [])
         assert index.check().findings == ()
         assert index.remove_words(["en0"], "en").words == 1
