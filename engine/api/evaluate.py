@@ -15,6 +15,7 @@ from engine.evaluation.protocol import Protocol as EvaluationProtocol
 from engine.evaluation.results import Evaluation, Report
 from engine.evaluation.study import Study
 from engine.evaluation.systems import own_systems
+from engine.export.ingested import Ingested
 from engine.files.dictionary import DictionaryLike, as_dictionary
 from engine.lookup.credits import public_text
 from engine.methods.registry import AnyMethod, find_method
@@ -106,6 +107,7 @@ class Evaluate(Core):
             *(each.file for each in gold.values()),
             *(each.file(language) for each in outside.values() for language in gold),
             tags.file if isinstance(tags, Tags) else None,
+            *(file for each in readers for file in Ingested(each.backend).sources()),
         ]
         return Report(
             models[self.place],

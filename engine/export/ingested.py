@@ -5,8 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from engine.backends.base import Backend
+from engine.store.ledger import source_paths
 from engine.store.pictures import FilePictures
 from engine.store.statuses import Items
+from index_config.errors import PictolexError
 from index_config.outputs import Guard, same_file
 from index_config.schema import content_hash, file_origin
 
@@ -14,19 +16,32 @@ LARGEST_HASHED_BYTES = 1 << 26
 
 
 class Ingested(Guard):
-    """Its pictures, and its own files under any other name."""
+    """Its tables, archives and pictures, and its own files under any other name."""
 
     def __init__(self, backend: Backend) -> None:
         self._records, self._layout = backend.records, backend.layout
         super().__init__()
 
+    def sources(self) -> list[Path]:
+        try:
+            return list(map(Path, source_paths(self._records)))
+        except PictolexError:
+            # An index that cannot be read must not stop the writing of another's results.
+            return []
+
     def role_of(self, file: Path) -> str | None:
         has_other_names = file.stat().st_nlink > 1
         if has_other_names and any(same_file(file, own) for own in self._layout.root.rglob("*")):
             return f"a file of the index at {self._layout.root}"
-        if self._is_picture(file):
+        if any(same_file(file, source) for source in self.sources()) or self._is_picture(file):
             return f"a file that was ingested into the index at {self._layout.root}"
         return None
+
+    def feeds_on(self, folder: Path) -> bool:
+        real = Path(os.path.realpath(folder))
+        return any(
+            same_file(each, source) for source in self.sources() for each in (real, *real.parents)
+        )
 
     def _is_picture(self, file: Path) -> bool:
         with closing(Items(self._layout.items)) as items:
