@@ -1,0 +1,1 @@
+"""Glosses: the script that builds the shipped list, and the measurements of it."""

@@ -1,0 +1,56 @@
+"""The probability that a gloss is right, allowing that the right name may not be in the list.
+
+It is a logistic regression, which benchmarks/glosses/fit.py fits with and without the right names.
+When the right name is missing, a near miss can look just as good, so the upper range is squeezed:
+0.7 is given only where 70% were right even with most right names missing.
+"""
+
+import numpy as np
+
+from engine.arrays import Doubles, Floats, Ints, Mask
+
+SURE = 0.7
+# For a name of the English list, then for one of a user's. The columns are those of `evidence`.
+WEIGHTS = np.array(
+    [
+        [-4.612, 0.218, 0.109, 0.242, 0.704, -0.505, 0.149, 0.304],
+        [-4.061, 0.083, 0.343, 0.16, 0.87, -0.125, 0.0, 0.249],
+    ]
+)
+# The regression's value that becomes `SURE`, for each. Values up to `_UNCHANGED` stay as they are.
+THRESHOLDS = (0.98, 0.815)
+_UNCHANGED, _MOST_ODDS = 0.5, 6.0
+
+
+def evidence(
+    rows: Ints, scores: Floats, fits: Floats, priors: Floats, is_own: Mask, pictures: int
+) -> Doubles:
+    """A row of features for each of `rows`, given every name's score, fit and prior."""
+    weights = np.exp((scores - scores.max()).clip(min=-60), dtype=np.float64)
+    own, english = weights[is_own].sum(), weights[~is_own].sum()
+    chosen = weights[rows]
+    rivals = np.where(is_own[rows], own, english) - chosen
+    odds = np.log(chosen / np.maximum(rivals, chosen * np.exp(-_MOST_ODDS)))
+    return np.column_stack(
+        (
+            np.ones(len(rows)),
+            odds,
+            np.maximum(odds, 0),
+            np.log(chosen / (own + english)),
+            fits[rows],
+            fits[rows] - fits[~is_own].max(),
+            np.where(is_own[rows], 0, priors[rows]),
+            np.full(len(rows), np.log(min(pictures, 4))),
+        )
+    )
+
+
+def confidences(features: Doubles, is_own: Mask) -> Doubles:
+    """For names in order of score. None is above one that comes before it."""
+    odds = np.einsum("ij,ij->i", features, WEIGHTS[is_own.astype(int)])
+    chances = 1 / (1 + np.exp(-odds.clip(-60, 60)))
+    english, own = (
+        np.interp(chances, (0, _UNCHANGED, threshold, 1), (0, _UNCHANGED, SURE, 1))
+        for threshold in THRESHOLDS
+    )
+    return np.minimum.accumulate(np.where(is_own, own, english))
