@@ -56,7 +56,8 @@ def run_demo(
     return DemoRun(
         concepts=len(concepts),
         lookups=tuple(
-            index.translate(word or gold[code].pairs[0][0], code, k=3) for code, word in examples
+            index.translate(word or gold[code].pairs[0][0], code, k=3, method="calibrated")
+            for code, word in examples
         ),
         evaluations=index.report(gold).evaluations,
         dictionary=str(file),

@@ -1,7 +1,6 @@
 """The OpenCLIP back end."""
 
 from engine.embed.clip.files import ClipFiles
-from engine.embed.clip.lean_blocks import make_lean
 from engine.embed.clip.towers import load_image_tower
 from engine.embed.torch_embedder import TorchEmbedder, Tower
 
@@ -12,6 +11,5 @@ class OpenClipEmbedder(TorchEmbedder):
     def _load(self) -> Tower:
         files = ClipFiles(self._model)
         network = load_image_tower(files.settings, files.weights())
-        make_lean(network)
         framing = files.framing(network.image_size)
         return Tower(network, files.settings["embed_dim"], framing, *files.levels)
