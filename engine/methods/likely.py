@@ -15,7 +15,7 @@ from engine.methods.calibrated.method import Calibrated
 from engine.methods.calibrated.query import Calibration
 from engine.reader import Reader
 
-COMMONNESS_WEIGHT = 0.4
+COMMONNESS_WEIGHT = 0.6
 
 
 class Likely(Calibrated):

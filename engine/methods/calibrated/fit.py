@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, offsets_of, spread
-from engine.backends.server.catalogue import RemoteCatalogue
 from engine.kernels.threads import overlapped
 from engine.methods.calibrated.cache import CalibrationCache
 from engine.methods.calibrated.frequencies import commonness
@@ -48,7 +47,7 @@ def calibration_for(
         stamps.append(f"{stamps[0]} sampled")
     if calibration := cache.read(target, *stamps):
         return calibration
-    if isinstance(target, Pack):
+    if target.is_packed:
         calibration = _fit(source, searcher, progress)
     else:
         calibration = _fit_to_samples(source, searcher, progress)
@@ -74,14 +73,14 @@ def _fit_to_samples(source: Catalogue, searcher: Searcher, progress: Progress) -
 
 
 def _is_too_large_to_fetch(side: Catalogue) -> bool:
-    return isinstance(side, RemoteCatalogue) and side.images > 2 * sample_size(side.dimension)
+    return not side.is_packed and side.images > 2 * sample_size(side.dimension)
 
 
 def _fetched(side: Catalogue, folder: Path) -> Pack:
     points = side.points(side.candidates())
-    if isinstance(side, RemoteCatalogue) and _is_too_large_to_fetch(side):
+    if _is_too_large_to_fetch(side):
         words = side.shuffled[: sample_size(side.dimension) // FETCHED_IMAGES_PER_WORD]
-        points = side.thinned(np.sort(words), FETCHED_IMAGES_PER_WORD)
+        points = side.points(np.sort(words), FETCHED_IMAGES_PER_WORD)
     publish(folder, None, (), points)
     if (pack := open_pack(folder)) is None:
         raise StoreError("The server has lost a language's images: run `engine check`.")

@@ -7,13 +7,12 @@ import numpy as np
 from engine.arrays import Floats
 
 # On the Zipf scale, where 3 is once in a million words and 6 is once in a thousand.
-RAREST, COMMONEST = 2.0, 5.0
-PHRASE_DISCOUNT = 1.0
+RAREST, COMMONEST = 3.0, 4.75
 
 # wordfreq would answer for Basque with its Spanish list, and it is slow to import. So its lists are
-# named here, by the script that each is in.
+# named here, by the script that each is in. The Vietnamese one lists syllables, and is left out.
 _LISTS = {
-    "Latn": "ca cs da de en es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi",
+    "Latn": "ca cs da de en es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr",
     "Cyrl": "bg mk ru uk",
     "Arab": "ar fa ur",
     "Beng": "bn",
@@ -38,8 +37,6 @@ _SAME_LANGUAGE = {
     "zsm": "ms",
 }
 _TRADITIONAL_CHINESE = {"TW", "HK", "MO"}
-# Their tokenizers are large optional packages, so their words are looked up whole.
-_UNSEGMENTED = {"ja", "ko", "zh"}
 
 
 def list_for(code: str) -> str | None:
@@ -56,18 +53,15 @@ def list_for(code: str) -> str | None:
 
 
 def commonness(words: Sequence[str], code: str) -> Floats:
-    """For each word, how far its Zipf frequency is above `RAREST`. All 0 if there is no list."""
+    """For each word, how far its Zipf frequency is above `RAREST`. All 0 if there is no list.
+
+    Words are looked up whole, so a phrase counts as rare, and no language needs a tokenizer.
+    """
     if (name := list_for(code)) is None:
         return np.zeros(len(words), np.float32)
-    from wordfreq import get_frequency_dict, simple_tokenize
+    from wordfreq import get_frequency_dict
     from wordfreq.preprocess import preprocess_text
 
-    listed, spelt_as = get_frequency_dict(name), "sr" if name == "sh" else name
-
-    def zipf(word: str) -> float:
-        text = preprocess_text(word.replace("_", " "), spelt_as)
-        parts = text.split() if name in _UNSEGMENTED else simple_tokenize(text)
-        rarest = min((listed.get(part, 1e-9) for part in parts), default=1e-9)
-        return min(9 + float(np.log10(rarest)), COMMONEST) - PHRASE_DISCOUNT * (len(parts) > 1)
-
-    return (np.array(list(map(zipf, words)), np.float32) - RAREST).clip(min=0)
+    listed, spelt_as = get_frequency_dict(name, "small"), "sr" if name == "sh" else name
+    shares = [listed.get(preprocess_text(word, spelt_as), 1e-9) for word in words]
+    return np.asarray((9 + np.log10(shares)).clip(RAREST, COMMONEST) - RAREST, np.float32)
