@@ -22,19 +22,22 @@ MOST_ASKED = 150
 
 @dataclass(frozen=True)
 class Task:
-    """`gold` has the folded right answers of the words to ask, whether or not `target` has them."""
+    """`gold` has the folded right answers of the words to ask, whether or not `target` has them.
+
+    With no `code`, the source's words are translated one by one, as pictures of no language.
+    """
 
     shape: str
     missing: float
     source: Vocabulary
     target: Vocabulary
     gold: Gold
-    code: str = "qaa"
+    code: str | None = "qaa"
 
 
-def half(words: Sequence[str], fitting: bool) -> list[str]:
-    """The words to fit on, or the others, which are reported."""
-    return [word for word in sorted(words) if word_hash(word) % 2 == fitting]
+def is_for_fitting(english: str) -> bool:
+    """Half of the meanings are fitted on, and the other half are reported."""
+    return word_hash(english) % 2 == 1
 
 
 def photographs(
@@ -62,7 +65,7 @@ def cut(
     random: np.random.Generator,
     sources: int | None = None,
     targets: int | None = None,
-    code: str = "qaa",
+    code: str | None = "qaa",
 ) -> Iterator[Task]:
     """A task for each share of `MISSING`, with at most this many words a side."""
     source, target, gold = whole
@@ -90,27 +93,46 @@ def photograph_tasks(photos: Vocabulary, seed: int) -> Iterator[Task]:
     shapes = {
         "8 a word, 60% good": (0.6, 8, 8),
         "8 a word, 35% good": (0.35, 8, 8),
-        "8 a word, all good": (1, 8, 8),
+        "8 a word": (1, 8, 8),
         "3 a word": (1, 3, 3),
         "1 a word": (1, 1, 1),
         "1 against 8": (1, 1, 8),
     }
     for name, shape in shapes.items():
         yield from cut(f"photographs, {name}", photographs(photos, random, *shape), random)
+    # Here most target words belong to no source word, which could have claimed them.
+    for shape, sources, targets in (
+        ((0.6, 8, 8), 60, None),
+        ((1, 3, 3), 30, 60),
+        ((1, 8, 8), 40, None),
+    ):
+        whole = photographs(photos, random, *shape)
+        yield from cut("photographs, 30 to 60 source words", whole, random, sources, targets)
     for sources, shape in ((3, (1, 3, 8)), (5, (0.6, 8, 8)), (8, (1, 1, 3)), (12, (1, 3, 3))):
         whole = photographs(photos, random, *shape)
         yield from cut("photographs, 3 to 12 source words", whole, random, sources)
+    for shape in ((1, 3, 8), (1, 1, 3), (0.6, 8, 8)):
+        whole = photographs(photos, random, *shape)
+        yield from cut("photographs, no source language", whole, random, 40, code=None)
+
+
+def model_tasks(photos: Vocabulary, model: str, seed: int) -> Iterator[Task]:
+    """From four photographs a word, which even a slow model soon embeds."""
+    random = np.random.default_rng(seed)
+    for count, sources in ((1, None), (2, None), (2, 40)):
+        whole = photographs(photos, random, 1, count, count)
+        yield from cut(f"model {model} on photographs", whole, random, sources)
 
 
 def keyword_tasks(
-    source: Vocabulary, english: Vocabulary, gold: Gold, code: str, seed: int, large: bool
+    whole: tuple[Vocabulary, Vocabulary, Gold], code: str, seed: int
 ) -> Iterator[Task]:
-    random, whole = np.random.default_rng(seed), (source, english, gold)
-    if large:
-        yield from cut("keywords, all English words", whole, random, 1000, code=code)
+    random = np.random.default_rng(seed)
+    yield from cut("keywords, all English words", whole, random, 1000, code=code)
     yield from cut("keywords, 400 English words", whole, random, 150, 400, code)
     yield from cut("keywords, 40 English words", whole, random, 40, 40, code)
     yield from cut("keywords, 10 source words", whole, random, 10, 400, code)
+    yield from cut("keywords, no source language", whole, random, 40, 400, None)
 
 
 def vocabulary_of(language: Language) -> Vocabulary:

@@ -1,8 +1,10 @@
+import io
 import sys
 from collections.abc import Iterator
 from typing import Annotated
 
 import typer
+from engine.files.text import stated_encoding
 
 from cli import options
 from cli.fields import fields_of
@@ -11,6 +13,7 @@ from cli.progress import progress_bars
 from engine.options import Search
 from engine.results.lookups import Explanation, Lookup
 from index_config.errors import InputError, UnknownWordError
+from index_config.languages import language_name
 
 MATCHES_SHOWN = 2
 
@@ -61,13 +64,15 @@ def translate(
 
 
 def _show(lookup: Lookup) -> None:
+    pair = f"{language_name(lookup.source)} to {language_name(lookup.target)}"
     if lookup.matched:
         say(
             f"{' + '.join(lookup.matched)} ({lookup.source}): {counted(lookup.images, 'image')}, "
-            f"concreteness {figure(lookup.concreteness)} of 5 ({lookup.concreteness_source})"
+            f"concreteness {figure(lookup.concreteness)} of 5 ({lookup.concreteness_source}). "
+            f"{pair}, by {lookup.method}."
         )
     else:
-        say(f"{lookup.word} ({lookup.source}): no images, so by text alone")
+        say(f"{lookup.word} ({lookup.source}): no images, so by text alone. {pair}.")
     scores = {lookup.method: "score", "avgmax": "avgmax"}
     rows = [
         (
@@ -75,11 +80,14 @@ def _show(lookup: Lookup) -> None:
             *(figure(getattr(each, name), 4) for name in scores.values()),
             figure(each.confidence),
             figure(each.concreteness),
+            "doubtful" if each.doubtful else "",
         )
         for each in lookup.translations
     ]
     if rows:
-        say_table((lookup.target, *scores, "confidence", "concreteness"), rows)
+        say_table((lookup.target, *scores, "confidence", "concreteness", ""), rows)
+        if lookup.translations[0].doubtful:
+            say("  Even the best guess is doubtful. The right word may be none of these.")
     else:
         say(f"  No {lookup.target} word is that concrete.")
     say()
@@ -128,7 +136,8 @@ def _with_stdin(words: list[str]) -> Iterator[str]:
             yield word
             continue
         try:
-            with open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False) as lines:
+            with open(sys.stdin.fileno(), "rb", closefd=False) as raw:
+                lines = io.TextIOWrapper(raw, stated_encoding(raw) or "utf-8-sig")
                 yield from filter(None, map(str.strip, lines))
         except UnicodeError:
             raise InputError("The words on stdin are not UTF-8 text.") from None

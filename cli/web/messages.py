@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from cli.fields import NAMES
+from engine.methods.registry import MOST_NAME_CHARACTERS
 from engine.options import Search
 from engine.results.lookups import Explanation, Lookup
 from engine.results.reviews import ImageQuality
@@ -50,7 +51,9 @@ class OfPairWord(OfPair):
 class Translate(OfPairWord):
     k: Count = 10
     method: str | None = Field(
-        None, max_length=64, description="One that `methods` lists. Default: the pair's own."
+        None,
+        max_length=MOST_NAME_CHARACTERS,
+        description="One that `methods` lists. Default: the pair's own.",
     )
     search: Search = Search.AUTO
     min_concreteness: Least | None = None

@@ -1,7 +1,10 @@
 """The verbs that translate words and pictures."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+
+from numpy.typing import ArrayLike
 
 from engine.api.core import Core
 from engine.kernels.threads import overlapped
@@ -9,10 +12,13 @@ from engine.lookup import translate as lookup
 from engine.methods.base import Pair
 from engine.methods.registry import AnyMethod, method_for, named_methods
 from engine.options import Search, check_limits, choose
+from engine.pack.language import SourceWord
 from engine.progress import Progress, silent
 from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
 from index_config.errors import UnknownWordError
 from index_config.layout import File
+
+IN_BULK, WORDS_PER_BATCH = (Search.SCAN, Search.GPU), 32
 
 
 class Translate(Core):
@@ -57,22 +63,33 @@ class Translate(Core):
         progress: Progress = silent,
     ) -> Iterator[Lookup | UnknownWordError]:
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
-        check_limits(k, min_concreteness)
         words = [words] if isinstance(words, str) else words
-        foreign, native = map(self._reader.language, (source, target))
-        chosen = method_for(method, self._reader, foreign.code, native.code)
-        search = choose(Search, search)
-        in_bulk = search in (Search.SCAN, Search.GPU)
-        if in_bulk or chosen.needs_packs:
-            foreign, native = (self._reader.packed(x.code, progress) for x in (foreign, native))
-        searcher = self._reader.searcher(native, min_concreteness)
-        ranker = chosen.ranker(Pair(self._reader, foreign, searcher, search, progress))
-        rated_by = self._manifest().concreteness
+        translator = self._translator(source, target, k, method, search, min_concreteness, progress)
+        if search not in IN_BULK:
+            return translator.words(words)
+        return overlapped(partial(translator.words, batch=WORDS_PER_BATCH), words)
 
-        def translated(some: Iterable[str]) -> Iterator[Lookup | UnknownWordError]:
-            return lookup.translate(some, foreign, native, ranker, chosen, k, rated_by)
+    def translate_vectors(
+        self,
+        vectors: ArrayLike,
+        source: str | None = None,
+        target: str = "en",
+        *,
+        word: str = "",
+        k: int = 10,
+        method: AnyMethod | None = None,
+        search: str = Search.AUTO,
+        min_concreteness: float | None = None,
+    ) -> Lookup:
+        """As `translate`, for one word's pictures that are not in the index, and are not added.
 
-        return overlapped(translated, words) if in_bulk else translated(words)
+        `vectors` has a row for each picture, as `embed` gives them. Name an indexed `source` if
+        the pictures are like its own: its other words then help to rule out wrong translations.
+        `word` is the spelling, for the methods that use it.
+        """
+        images = lookup.unit_images(vectors, self._reader.language(target).catalogue.dimension)
+        translator = self._translator(source, target, k, method, search, min_concreteness)
+        return next(translator.lookups([SourceWord(word, [], images, None)]))
 
     def reverse(
         self,
@@ -87,11 +104,9 @@ class Translate(Core):
         check_limits(k, min_concreteness)
         languages = [self._reader.language(lang)] if lang else self._reader.languages()
         searchers = [self._reader.searcher(each, min_concreteness) for each in languages]
-        model = self._manifest().model
-        embedder, is_loaded = partial(self._embedder, model), model in self._embedders
-        return lookup.reverse(
-            image, self._pictures, embedder, is_loaded, searchers, choose(Search, search), k
-        )
+        search = choose(Search, search)
+        words = lookup.reverse(self.embed([image]), searchers, search, k)
+        return ReverseLookup("" if isinstance(image, bytes) else os.fspath(image), words)
 
     def methods(self, source: str, target: str = "en") -> list[str]:
         """Those that are ready for this pair of languages."""
@@ -106,3 +121,23 @@ class Translate(Core):
             for each in named_methods()
             if each.is_ready(self._reader, *codes)
         ]
+
+    def _translator(
+        self,
+        source: str | None,
+        target: str,
+        k: int,
+        method: AnyMethod | None,
+        search: str,
+        min_concreteness: float | None,
+        progress: Progress = silent,
+    ) -> lookup.Translator:
+        check_limits(k, min_concreteness)
+        reader, search, sourceless = self._reader, choose(Search, search), source is None
+        foreign, native = map(reader.language, (target if source is None else source, target))
+        chosen = method_for(method, reader, foreign.code, native.code)
+        if search in IN_BULK or chosen.needs_packs:
+            foreign, native = (reader.packed(each.code, progress) for each in (foreign, native))
+        searcher = reader.searcher(native, min_concreteness)
+        pair = Pair(reader, foreign, searcher, search, progress, sourceless=sourceless)
+        return lookup.Translator(chosen, pair, k, self._manifest().concreteness)

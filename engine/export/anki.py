@@ -12,7 +12,7 @@ from pathlib import Path
 import genanki
 
 from engine.export.book import Article, Book, printable
-from index_config.layout import replacing
+from index_config.outputs import writing
 from index_config.words import word_hash
 
 _FIELDS = ("Word", "Translation", "Picture", "Credit", "Note")
@@ -30,6 +30,7 @@ def write(book: Book, path: Path) -> None:
     for position, article in enumerate(book.articles):
         guid = genanki.guid_for("pictolex", book.source, book.target, article.word)
         tags = ["accepted" if article.entries[0].accepted else "unreviewed"]
+        tags += ["doubtful"] if article.entries[0].doubtful else []
         deck.add_note(genanki.Note(model, _fields(article), tags=tags, guid=guid, due=position))
 
     # genanki's own packer wants each picture in a file, and leaves its database behind.
@@ -39,7 +40,7 @@ def write(book: Book, path: Path) -> None:
         database.commit()
         collection = database.serialize()
     pictures = book.pictures
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as package:
+    with writing(path) as scratch, zipfile.ZipFile(scratch, "w") as package:
         package.writestr("collection.anki2", collection, zipfile.ZIP_DEFLATED)
         package.writestr("media", json.dumps(dict(enumerate(pictures))))
         for number, jpeg in enumerate(pictures.values()):
@@ -71,9 +72,10 @@ def _model(book: Book) -> genanki.Model:
 def _fields(article: Article) -> list[str]:
     picture, guesses = article.picture, [each for each in article.entries if not each.accepted]
     unreviewed = ", ".join(each.translation for each in guesses)
+    shown = (f"{each.translation}{' (doubtful)' * each.doubtful}" for each in article.entries)
     return [
         _text(article.word),
-        "<br>".join(_text(each.translation) for each in article.entries),
+        "<br>".join(map(_text, shown)),
         f'<img src="{picture.file_name}">' if picture else "",
         _text(picture.credit) if picture else "",
         _text(f"Not reviewed: {unreviewed}") if guesses else "",

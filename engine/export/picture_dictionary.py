@@ -11,7 +11,7 @@ from jinja2 import Environment, StrictUndefined
 from engine.export.book import Article, Book, printable
 from engine.lookup.browse import search_key
 from engine.lookup.credits import web_link
-from index_config.layout import replacing
+from index_config.outputs import writing
 
 # Letters head the sections only if they have this many words each, which Chinese ones do not.
 WORDS_A_SECTION = 4
@@ -46,8 +46,9 @@ def write(book: Book, path: Path) -> None:
         direction="rtl" if 2 * leftwards > len(articles) else "ltr",
         guesses=sum(not entry.accepted for entry in entries),
         accepted=sum(entry.accepted for entry in entries),
+        doubtful=sum(entry.doubtful for entry in entries),
         numbers={credit: number for number, credit in enumerate(credits, start=1)},
         credits=credits.values(),
     )
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+    with writing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(page)

@@ -43,7 +43,7 @@ def matches(source: Language, word: str, target: Language, other: str) -> tuple[
 
 def explain(lookup: Lookup, source: Language, target: Language) -> Explanation:
     words = [each.word for each in lookup.translations]
-    if not (slots := source.matching(lookup.word)):
+    if not lookup.matched or not (slots := source.matching(lookup.word)):
         return Explanation((), tuple(Evidence(word, ()) for word in words))
     ours = _points(source, slots)
     images, pictured = _images(ours), points_by_word(target, words)

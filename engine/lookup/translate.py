@@ -1,87 +1,127 @@
 """Lookups: the translations of a word, and the words for a picture."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import tee
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, tee
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from engine.arrays import Floats
-from engine.embed import Embedder
+from engine.arrays import Doubles, Floats, unit_rows
 from engine.methods.avgmax import AvgMax
-from engine.methods.base import Method, Ranker
-from engine.methods.confidence import ranking
+from engine.methods.base import Method, Pair
+from engine.methods.confidence import RIVALS, Best
 from engine.options import Search
-from engine.pack.catalogue import Catalogue
-from engine.pack.language import Language, SourceWord
-from engine.results.lookups import Lookup, PictureWord, ReverseLookup, Translation
+from engine.pack.language import SourceWord
+from engine.results.lookups import Lookup, PictureWord, Translation
 from engine.search.query import Query
 from engine.search.searcher import Searcher
-from engine.search.shortlist import Shortlist
-from engine.store.pictures import Pictures
-from index_config.errors import UnknownWordError
-from index_config.schema import content_hash
+from index_config.errors import InputError, UnknownWordError
+
+UNDETERMINED = "und"
 
 
-def translate(
-    words: Iterable[str],
-    source: Language,
-    target: Language,
-    ranker: Ranker,
-    method: Method,
-    k: int,
-    concreteness_source: str,
-) -> Iterator[Lookup | UnknownWordError]:
-    def ask(word: str) -> tuple[str, SourceWord] | UnknownWordError:
-        if ranker.knows(word) and not source.matching(word):
-            return word, SourceWord(word, [], source.images([]), None)
+class Translator:
+    """A method, made ready to give the best `k` translations between a pair of languages."""
+
+    def __init__(self, method: Method, pair: Pair, k: int, concreteness_source: str) -> None:
+        self._method, self._pair, self._k, self._rated_by = method, pair, k, concreteness_source
+        self._ranker, self._confidence = method.ranker(pair), method.confidence(pair)
+        # Words that the filter hides are rivals all the same.
+        unfiltered = replace(pair, searcher=pair.reader.searcher(pair.target))
+        self._unfiltered = method.ranker(unfiltered) if pair.searcher.min_concreteness else None
+
+    def words(self, words: Iterable[str], batch: int = 1) -> Iterator[Lookup | UnknownWordError]:
+        """It reads `batch` words before it answers the first."""
+        found, ahead = tee((word, self._find(word)) for word in words)
+        lookups = self.lookups((each for _, each in ahead if isinstance(each, SourceWord)), batch)
+        for word, each in found:
+            yield replace(next(lookups), word=word) if isinstance(each, SourceWord) else each
+
+    def lookups(self, words: Iterable[SourceWord], batch: int = 1) -> Iterator[Lookup]:
+        depth, (asked, ahead, *spare) = max(self._k, RIVALS), tee(words, 2 + bool(self._unfiltered))
+        found = self._ranker.shortlists(ahead, depth)
+        unfiltered = self._unfiltered.shortlists(spare[0], RIVALS) if self._unfiltered else None
+        while some := list(islice(asked, batch)):
+            shortlists = list(islice(found, len(some)))
+            shown = rivals = [Best.of(each, depth) for each in shortlists]
+            if unfiltered:
+                rivals = [Best.of(each, RIVALS) for each in islice(unfiltered, len(some))]
+            judged = zip(
+                some, shortlists, shown, self._confidence(some, rivals, shown), strict=True
+            )
+            for word, shortlist, best, confidences in judged:
+                source, target = self._pair.source, self._pair.target
+                yield Lookup(
+                    word=word.word,
+                    source=UNDETERMINED if self._pair.sourceless else source.code,
+                    target=target.code,
+                    matched=tuple(source.catalogue.words[slot] for slot in word.slots),
+                    images=len(word.images),
+                    concreteness=word.concreteness,
+                    concreteness_source=self._rated_by,
+                    method=self._method.name,
+                    search=shortlist.search.value,
+                    translations=self._translations(word, shortlist.words, best, confidences),
+                )
+
+    def _find(self, word: str) -> SourceWord | UnknownWordError:
+        source = self._pair.source
+        if self._ranker.knows(word) and not source.matching(word):
+            return SourceWord(word, [], source.images([]), None)
         try:
-            return word, source.asked(source.find(word))
+            return source.asked(source.find(word))
         except UnknownWordError as error:
             return error
 
-    found, ahead = tee(map(ask, words))
-    shortlists = ranker.shortlists((each[1] for each in ahead if isinstance(each, tuple)), k)
-    for each in found:
-        if isinstance(each, UnknownWordError):
-            yield each
-            continue
-        (word, asked), shortlist = each, next(shortlists)
-        yield Lookup(
-            word=word,
-            source=source.code,
-            target=target.code,
-            matched=tuple(source.catalogue.words[slot] for slot in asked.slots),
-            images=len(asked.images),
-            concreteness=asked.concreteness,
-            concreteness_source=concreteness_source,
-            method=method.name,
-            search=shortlist.search.value,
-            translations=_translations(target.catalogue, shortlist, asked.images, method, k),
+    def _translations(
+        self, asked: SourceWord, words: Sequence[str], best: Best, confidences: Doubles
+    ) -> tuple[Translation, ...]:
+        pack, slots = self._pair.target.catalogue, best.slots[: self._k]
+        pictured = slots[slots < len(pack.words)]
+        concreteness = dict(
+            zip(pictured.tolist(), pack.concreteness[pictured].tolist(), strict=True)
+        )
+        avgmaxes = {}
+        if len(asked.images) and len(pictured):
+            own = isinstance(self._method, AvgMax)
+            scores = best.scores if own else Query(pack, asked.images).exact(pictured)
+            avgmaxes = dict(zip(pictured.tolist(), map(_cosine, scores.tolist()), strict=False))
+        ranked = zip(slots.tolist(), best.scores.tolist(), confidences.tolist(), strict=False)
+        return tuple(
+            Translation(
+                word=words[slot],
+                score=_cosine(score) if self._method.gives_cosines else score,
+                avgmax=avgmaxes.get(slot),
+                confidence=confidence,
+                concreteness=concreteness.get(slot),
+            )
+            for slot, score, confidence in ranked
         )
 
 
-def _translations(
-    pack: Catalogue, shortlist: Shortlist, images: Floats, method: Method, k: int
-) -> tuple[Translation, ...]:
-    ranked = ranking(shortlist, k)
-    pictured = np.array([each.slot for each in ranked if each.slot < len(pack.words)], np.int64)
-    concreteness = dict(zip(pictured.tolist(), pack.concreteness[pictured].tolist(), strict=True))
-    avgmaxes = {each.slot: each.score for each in ranked} if len(images) else {}
-    if not isinstance(method, AvgMax) and len(images):
-        scores = Query(pack, images).exact(pictured).tolist()
-        avgmaxes = dict(zip(pictured.tolist(), scores, strict=True))
-    return tuple(
-        Translation(
-            word=shortlist.words[each.slot],
-            score=_cosine(each.score) if method.gives_cosines else each.score,
-            avgmax=_cosine(avgmaxes[each.slot]) if each.slot in avgmaxes else None,
-            confidence=each.confidence,
-            concreteness=concreteness.get(each.slot),
+def unit_images(vectors: ArrayLike, dimension: int) -> Floats:
+    """A user's image vectors, or just one, as unit rows."""
+    try:
+        given = np.asarray(vectors)
+    except (TypeError, ValueError, RuntimeError):
+        given = np.asarray(None)
+    if given.dtype.kind not in "fiu":
+        raise InputError("`vectors` must be an array of numbers, with a row for each picture.")
+    rows = np.atleast_2d(given).astype(np.float64)
+    if rows.ndim != 2 or not len(rows) or rows.shape[1] != dimension:
+        raise InputError(
+            f"`vectors` has the shape {given.shape}. It needs a row of {dimension} values, the "
+            "size of this index's vectors, for each of one word's pictures."
         )
-        for each in ranked
-    )
+    faults = {
+        "has a NaN or an infinite value": ~np.isfinite(rows).all(axis=1),
+        "is all zeros": ~rows.any(axis=1),
+    }
+    for fault, faulty in faults.items():
+        if faulty.any():
+            raise InputError(f"`vectors[{faulty.argmax()}]` {fault}.")
+    return unit_rows(rows)
 
 
 def _cosine(score: float) -> float:
@@ -90,27 +130,8 @@ def _cosine(score: float) -> float:
 
 
 def reverse(
-    image: str | os.PathLike[str] | bytes,
-    pictures: Pictures,
-    load_embedder: Callable[[], Embedder],
-    is_loaded: bool,
-    searchers: Sequence[Searcher],
-    search: Search,
-    k: int,
-) -> ReverseLookup:
-    from engine.embed.images.decode import decode_image, read_image_file
-
-    data = image if isinstance(image, bytes) else read_image_file(Path(image))
-    stored = pictures.vector(content_hash(data))
-    if stored is None:
-        if not is_loaded:
-            # A quick decoding refuses a bad file before the model takes its seconds to load.
-            decode_image(data, 1)
-        embedder = load_embedder()
-        query = embedder.embed([embedder.prepare(decode_image(data, embedder.input_size))])
-    else:
-        query = stored.astype(np.float32)[None]
-
+    query: Floats, searchers: Sequence[Searcher], search: Search, k: int
+) -> tuple[PictureWord, ...]:
     words = []
     for searcher in searchers:
         language, pack = searcher.target.code, searcher.target.catalogue
@@ -119,5 +140,4 @@ def reverse(
             PictureWord(pack.words[slot], language, _cosine(score), float(pack.concreteness[slot]))
             for slot, score in zip(*(each.tolist() for each in shortlist.best(k)), strict=True)
         ]
-    words.sort(key=lambda word: -word.score)
-    return ReverseLookup("" if isinstance(image, bytes) else os.fspath(image), tuple(words))
+    return tuple(sorted(words, key=lambda word: -word.score))

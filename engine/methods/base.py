@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from engine.methods.confidence import Confidence, Regression
+from engine.methods.witness import Witness
 from engine.options import Search
 from engine.pack.language import Language, SourceWord
 from engine.progress import Progress, silent
@@ -20,7 +22,8 @@ Value = TypeVar("Value")
 class Pair:
     """Two languages, and how the target's words are searched.
 
-    Unless `pictured_only`, a method may offer words that have no images.
+    Unless `pictured_only`, a method may offer words that have no images. If `sourceless`, the
+    pictures to translate are of no indexed language, and `source` is the target, standing in.
     """
 
     reader: Reader
@@ -29,6 +32,7 @@ class Pair:
     search: Search = Search.SCAN
     progress: Progress = silent
     pictured_only: bool = False
+    sourceless: bool = False
 
     @property
     def target(self) -> Language:
@@ -42,6 +46,14 @@ class Pair:
     def is_whole(self) -> bool:
         """False for an evaluation's subsets of the languages, whose statistics are not stored."""
         return self.reader.is_whole(self.source) and self.reader.is_whole(self.target)
+
+    def regression(self, method: str) -> Regression:
+        """The usual confidence, with the weights that were fitted for this method."""
+        source, target = None if self.sourceless else self.source.catalogue, self.target.catalogue
+        witness = self.kept(
+            "witness" if source else "lone witness", lambda: Witness(source, target)
+        )
+        return Regression(method, witness, len(target.live))
 
     def kept(self, name: str, make: Callable[[], Value], *basis: object) -> Value:
         """Made once, and again only when a language or the rest of its `basis` has changed."""
@@ -75,6 +87,9 @@ class Method(ABC):
 
     @abstractmethod
     def ranker(self, pair: Pair) -> Ranker: ...
+
+    def confidence(self, pair: Pair) -> Confidence:
+        return pair.regression(self.name)
 
     def is_ready(self, reader: Reader, source: str, target: str) -> bool:
         return True

@@ -12,10 +12,10 @@ from engine.methods.base import Method, Pair, Ranker
 from engine.methods.fusion import Blend, Mix
 from engine.methods.signals import Scores
 from engine.pack.language import Language, SourceWord
+from index_config.errors import InputError
 from index_config.words import folded
 
 SPELLING_SAMPLE_WORDS = 2000
-_SPELLING_ALONE = Mix(lambda rows: rows[:, 0], temperature=0.05)
 
 
 class Edit(Method):
@@ -24,7 +24,13 @@ class Edit(Method):
     def ranker(self, pair: Pair) -> Ranker:
         signal = pair.kept(self.name, lambda: SpellingSignal(pair.target, raw=True))
         words = pair.target.catalogue.words
-        return Blend(words, [signal], lambda asked, present: _SPELLING_ALONE).among(pair)
+        return Blend(words, [signal], _spelling_alone).among(pair)
+
+
+def _spelling_alone(asked: SourceWord, present: Sequence[bool]) -> Mix:
+    if not asked.word.strip():
+        raise InputError('The method "edit" compares spellings, so it needs the `word`.')
+    return Mix(lambda rows: rows[:, 0], temperature=0.05)
 
 
 class SpellingSignal:

@@ -1,7 +1,8 @@
 """Methods written as a plain function, which is all that a researcher's own needs to be."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
@@ -9,13 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, Ints
+from engine.kernels.products import read_only
 from engine.methods.base import Method, Pair, Ranker
+from engine.methods.confidence import ANY_METHOD, RIVALS, Confidence
 from engine.options import Search
 from engine.pack.language import Language, SourceWord
 from engine.search.query import TEMPERATURE_SHARE, Query
 from engine.search.rescore import Rescorer
 from engine.search.shortlist import Shortlist
 from index_config.errors import InputError
+
+# The scale of the scores is measured on a fixed sample, so that no search changes it.
+SCALE_SAMPLE_WORDS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +49,7 @@ class Words:
     @cached_property
     def means(self) -> Floats:
         """A row for each word: the mean of its images."""
-        return self._language.catalogue.means[self._slots]
+        return read_only(self._language.catalogue.means[self._slots])
 
     @property
     def images(self) -> Iterator[Floats]:
@@ -77,19 +83,35 @@ class Plain(Method):
         self.label = str(getattr(given, "label", ""))
 
     def ranker(self, pair: Pair) -> Ranker:
-        def fitted() -> Scorer:
-            if hasattr(self._given, "fit"):
-                return self._given.fit(Words.of(pair.source), Words.of(pair.target))
-            return self._given
+        given = self._given
+        if not hasattr(given, "fit"):
+            return _PlainRanker(self.name, given, pair)
 
-        scorer = pair.kept(f"method {self.name}", fitted, id(self._given), self._given)
+        def fitted() -> Scorer:
+            # Each pair fits a copy, in case `fit` keeps what it learns in the object.
+            scorer = copy(given).fit(Words.of(pair.source), Words.of(pair.target))
+            if not callable(scorer):
+                raise InputError(
+                    f'The `fit` of the method "{self.name}" must return a function of a word and '
+                    f"its candidates, not {scorer!r:.60}."
+                )
+            return scorer
+
+        # It is fitted again once a setting is changed. Arrays can be compared only by identity.
+        settings = [given, *getattr(given, "__dict__", {}).values()]
+        scorer = pair.kept(f"method {self.name}", fitted, list(map(id, settings)), settings)
         return _PlainRanker(self.name, scorer, pair)
+
+    def confidence(self, pair: Pair) -> Confidence:
+        return pair.regression(ANY_METHOD)
 
 
 class _PlainRanker(Ranker):
     def __init__(self, name: str, scorer: Scorer, pair: Pair) -> None:
         self._name, self._scorer, self._pair = name, scorer, pair
-        self._everything = self._words(pair.searcher.candidates)
+        candidates, catalogue = pair.searcher.candidates, pair.target.catalogue
+        self._everything = self._words(candidates)
+        self._sample = np.intersect1d(catalogue.shuffled[:SCALE_SAMPLE_WORDS], candidates)
 
     def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
         for word in asked:
@@ -105,7 +127,7 @@ class _PlainRanker(Ranker):
             return searcher.candidates, Search.SCAN
         query = Query(searcher.catalogue, word.images)
         (found,) = searcher.shortlists([query], Search.NEIGHBOURS, k)
-        return found.rescorer.slots, found.search
+        return np.union1d(found.rescorer.slots, self._sample), found.search
 
     def _words(self, slots: Ints) -> Words:
         target = self._pair.target
@@ -114,7 +136,7 @@ class _PlainRanker(Ranker):
     def _scores(self, word: SourceWord, candidates: Words) -> Floats:
         if not len(candidates):
             return np.empty(0, np.float32)
-        given = self._scorer(word, candidates)
+        given = self._scorer(replace(word, images=read_only(word.images)), candidates)
         try:
             with np.errstate(over="ignore"):
                 scores = np.array(list(given) if isinstance(given, Iterator) else given, np.float32)
@@ -129,4 +151,12 @@ class _PlainRanker(Ranker):
 
     def _shortlist(self, slots: Ints, scores: Floats, search: Search) -> Shortlist:
         words, rescorer = self._pair.target.catalogue.words, Rescorer.known(slots, scores)
-        return Shortlist(words, rescorer, lambda: TEMPERATURE_SHARE * float(scores.std()), search)
+
+        def temperature() -> float:
+            usual = scores[np.isin(slots, self._sample, kind="table")]
+            # The sample shows no scale if the method passes over most words, or ties them.
+            if len(usual) < RIVALS or usual.min() == usual.max():
+                usual = scores
+            return TEMPERATURE_SHARE * float(usual.std(dtype=np.float64))
+
+        return Shortlist(words, rescorer, temperature, search)

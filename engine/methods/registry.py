@@ -1,6 +1,10 @@
 """The methods that have a name. One that is listed here appears in every command and in the app."""
 
+import re
+from contextlib import suppress
+from copy import copy
 from functools import cache
+from typing import TYPE_CHECKING
 
 from engine.methods.avgmax import AvgMax
 from engine.methods.base import Method
@@ -16,7 +20,10 @@ from engine.methods.reranked import Reranked
 from engine.reader import Reader
 from index_config.errors import InputError
 
-ENTRY_POINTS = "pictolex.methods"
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+ENTRY_POINTS, MOST_NAME_CHARACTERS = "pictolex.methods", 64
 AnyMethod = str | Method | Scorer | Fittable
 
 _METHODS: dict[str, Method] = {
@@ -40,25 +47,31 @@ DEFAULTS = ("likely", "calibrated")
 
 def register_method(method: Method | Scorer | Fittable, name: str | None = None) -> None:
     """Give your own method a name that every verb, and an app served by this process, accepts."""
-    if not isinstance(method, Method):
-        method = Plain(method, name)
-    if method.name in BUILT_IN:
-        raise InputError(f'"{method.name}" is the name of a built-in method: choose another.')
+    method = _named(method, name)
     _METHODS[method.name] = method
 
 
 def named_methods() -> list[Method]:
-    _register_installed()
-    return list(_METHODS.values())
+    """An installed one that does not load is left out. Asking for it by name gives the cause."""
+    found = []
+    for name in _names():
+        with suppress(InputError):
+            found.append(find_method(name))
+    return found
 
 
 def find_method(given: AnyMethod) -> Method:
     if not isinstance(given, str):
-        return given if isinstance(given, Method) else Plain(given)
+        return _as_method(given, None)
     if given not in _METHODS:
-        _register_installed()
-    if given not in _METHODS:
-        raise InputError(f'"{given}" is no choice of method: use {" or ".join(_METHODS)}.')
+        if given not in _installed():
+            raise InputError(f'"{given}" is no choice of method: use {" or ".join(_names())}.')
+        try:
+            loaded = _installed()[given].load()
+            _METHODS[given] = _named(loaded() if isinstance(loaded, type) else loaded, given)
+        except Exception as error:
+            cause = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+            raise InputError(f'The installed method "{given}" does not load: {cause}.') from error
     return _METHODS[given]
 
 
@@ -70,15 +83,35 @@ def method_for(given: AnyMethod | None, reader: Reader, source: str, target: str
     return next(each for each in usual if each.is_ready(reader, source, target))
 
 
+def _as_method(given: Method | Scorer | Fittable, name: str | None) -> Method:
+    if not isinstance(given, Method):
+        return Plain(given, name)
+    if name or not hasattr(given, "name"):
+        given = copy(given)
+        given.name = name or type(given).__name__
+    return given
+
+
+def _named(given: Method | Scorer | Fittable, name: str | None) -> Method:
+    method = _as_method(given, name)
+    if method.name in BUILT_IN:
+        raise InputError(f'"{method.name}" is the name of a built-in method: choose another.')
+    # Commands take lists of names, with commas between them.
+    if not re.fullmatch(rf"\w[\w.+-]{{0,{MOST_NAME_CHARACTERS - 1}}}", method.name):
+        raise InputError(
+            f'"{method.name}" is no name for a method. Give it a `name` of at most '
+            f"{MOST_NAME_CHARACTERS} letters, digits and hyphens."
+        )
+    return method
+
+
+def _names() -> list[str]:
+    return list(dict.fromkeys([*_METHODS, *_installed()]))
+
+
 @cache
-def _register_installed() -> None:
+def _installed() -> dict[str, "EntryPoint"]:
     # Reading every package's metadata takes longer than a lookup, so it waits until it is needed.
     from importlib.metadata import entry_points
 
-    for each in entry_points(group=ENTRY_POINTS):
-        try:
-            register_method(each.load(), each.name)
-        except (ImportError, AttributeError) as error:
-            raise InputError(
-                f'The installed method "{each.name}" does not load: {error}.'
-            ) from None
+    return {each.name: each for each in entry_points(group=ENTRY_POINTS)}

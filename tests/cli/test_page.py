@@ -7,6 +7,8 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from cli.web.api import MAX_UPLOAD_BYTES
+from engine import register_method
+from engine.methods import registry
 from tests.support.gallery import (  # noqa: F401
     ARABIC,
     ENGLISH,
@@ -97,11 +99,11 @@ def test_a_lookup_by_keyboard_alone(page, gallery):
     # Past the button to the method, and then to the slider.
     press(page, "Tab Tab ArrowDown Tab End")
     expect(page.get_by_text("No English word is that concrete")).to_be_visible()
-    asked = {"word": "رمز", "from": "ar", "to": "en", "method": "avgmax"}
+    asked = {"word": "رمز", "from": "ar", "to": "en", "method": "calibrated"}
     assert query_of(page) == asked | {"min_concreteness": "5"}
     press(page, "Home")
-    by_avgmax = [each.word for each in gallery.translate("رمز", "ar", method="avgmax").translations]
-    expect(names(page)).to_have_text(by_avgmax)
+    by_pictures = gallery.translate("رمز", "ar", method="calibrated").translations
+    expect(names(page)).to_have_text([each.word for each in by_pictures])
     press(page, "Tab Tab Tab Tab Enter")
     expect(page.get_by_role("dialog")).to_contain_text("CC BY 4.0")
     press(page, "Escape")
@@ -111,10 +113,32 @@ def test_a_lookup_by_keyboard_alone(page, gallery):
     expect(page.locator(".match")).to_have_count(12)
 
     page.reload()
-    expect(page.get_by_label("Method")).to_have_value("avgmax")
+    expect(page.get_by_label("Method")).to_have_value("calibrated")
     expect(names(page)).to_have_count(12)
     page.go_back()
-    expect(page.get_by_label("Method")).to_have_value("calibrated")
+    expect(page.get_by_label("Method")).to_have_value("likely")
+
+
+def test_the_methods_and_the_default_come_from_the_server(page, monkeypatch):
+    def backwards(word, candidates):
+        return -(candidates.means @ word.images.mean(axis=0))
+
+    backwards.label = "<b>Least alike</b>"
+    monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
+    register_method(backwards)
+    page.visit("/", word=CAT, from_="ar", to="en")
+    expect(page.get_by_label("Method")).to_have_value("likely")
+    expect(names(page).first).to_have_text("cat")
+    expect(page.locator("summary").first).not_to_contain_text("Doubtful")
+    expect(page.locator("summary").nth(1)).to_contain_text("Doubtful")
+    expect(page.get_by_text("Even the best guess is doubtful")).to_have_count(0)
+
+    page.get_by_label("Method").select_option(label=backwards.label)
+    expect(page.get_by_text("Even the best guess is doubtful")).to_be_visible()
+    expect(page.locator("summary").first).to_contain_text("Doubtful")
+    page.get_by_label("Method").select_option("likely")
+    expect(names(page).first).to_have_text("cat")
+    assert "method" not in query_of(page)
 
 
 def test_cjk_words_and_input_methods(page):

@@ -77,6 +77,7 @@ def test_every_endpoint_answers_as_its_description_says(api, gallery):
     assert call("GET", "health")["status"] == "ok"
     assert {"lang": "ja", "words": 3, "images": 6} in call("GET", "index")["languages"]
     assert call("GET", "methods", pair) == gallery.methods("ar")
+    assert call("GET", "method-choices", pair) == list(map(asdict, gallery.method_choices("ar")))
     assert call("GET", "translate", CAT)["translations"][0]["word"] == "cat"
     assert (
         call("GET", "translate", CAT | {"explain": "true"})["evidence"][0]["translation"] == "cat"

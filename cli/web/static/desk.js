@@ -4,7 +4,7 @@ import { completion } from "./completion.js";
 import { button, figure, fill, h, icon, meter, term } from "./dom.js";
 import { thumbnail } from "./pictures.js";
 import { languageName } from "./site.js";
-import { headword, matchedPictures, translationVerdict, verdictBadge } from "./words.js";
+import { doubtNotice, headword, matchedPictures, translationVerdict, verdictBadge } from "./words.js";
 
 export const key = (name) => h("kbd", { "aria-hidden": "true" }, name);
 
@@ -30,14 +30,14 @@ export function desk(found, standing, decide) {
     const take = () => ((candidate = candidates.indexOf(translation)), showCursors());
     const action = (style, name, label, act) =>
       h(`button.${style}`, { type: "button", title: label, onclick: () => (take(), act()) }, icon(name), h("span.hidden", `${label} ${translation}`));
-    const confidence = found.translations[at]?.confidence;
+    const { confidence, doubtful } = found.translations[at] ?? {};
     return h(
       "li.card",
       { onfocusin: take },
       h(
         "span.name",
         h("strong", term(translation, to)),
-        at < 0 ? h("small", "typed in") : h("small.rating", { title: "Confidence" }, meter(confidence), figure(confidence)),
+        at < 0 ? h("small", "typed in") : h("small.rating", { title: "Confidence" }, meter(confidence), figure(confidence), doubtful && " doubtful"),
       ),
       h("span.mark"),
       at >= 0 && matchedPictures(found.evidence[at], to, 3),
@@ -144,6 +144,7 @@ export function desk(found, standing, decide) {
       h(
         "section",
         h("h3.label", `Which is it in ${languageName(to)}?`),
+        doubtNotice(found),
         list,
         h(
           "div.actions",

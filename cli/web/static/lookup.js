@@ -8,15 +8,7 @@ import { entitle, go, languageName, pairOf, pairPicker, select } from "./site.js
 import { announce, notice, region } from "./states.js";
 import * as words from "./words.js";
 
-const METHODS = {
-  calibrated: "Calibrated",
-  avgmax: "AvgMax",
-  maxmax: "MaxMax",
-  edit: "Spelling alone",
-  combined: "Pictures and spelling",
-  reranked: "Text and pictures",
-};
-const DEFAULTS = { method: "calibrated", min_concreteness: "1", k: "10" };
+const DEFAULTS = { method: null, min_concreteness: "1", k: "10" };
 const MOST_RESULTS = 50;
 const PICTURES_IN_VIEW = 11;
 const MATCHES_IN_VIEW = 4;
@@ -24,6 +16,8 @@ const MATCHES_IN_VIEW = 4;
 export function mount(main, leaving) {
   let asked = {};
   let best;
+  let methods = [];
+  const usualMethod = () => methods.find((each) => each.default)?.name;
   const ask = (changes, options) => {
     const next = Object.entries({ ...asked, ...changes }).filter(([name, value]) => DEFAULTS[name] !== value);
     go("/", Object.fromEntries(next), options);
@@ -36,7 +30,7 @@ export function mount(main, leaving) {
     ask({ ...chosen, word: leftBehind ? (swapped ? best : null) : typed });
   });
   const box = completion({ label: "Word", language: () => asked.from, choose: (word) => ask({ word, k: null }) });
-  const method = select([], () => ask({ method: method.value }));
+  const method = select([], () => ask({ method: method.value === usualMethod() ? null : method.value }));
   const least = h("output", { "aria-hidden": "true" });
   const showLeast = () => fill(least, slider.value === "1" ? "any" : `${figure(Number(slider.value), 1)} or more`);
   const slider = h("input", {
@@ -61,10 +55,12 @@ export function mount(main, leaving) {
     results.element,
   );
 
-  function offerMethods(names) {
-    const options = [...new Set([...names, asked.method])];
-    fill(method, options.map((name) => h("option", { value: name }, METHODS[name] ?? name)));
-    method.value = asked.method;
+  function offerMethods(choices) {
+    methods = choices;
+    const chosen = asked.method ?? usualMethod();
+    const unlisted = chosen && !choices.some((each) => each.name === chosen) ? [{ name: chosen, label: chosen }] : [];
+    fill(method, [...choices, ...unlisted].map(({ name, label }) => h("option", { value: name }, label)));
+    method.value = chosen;
   }
 
   async function lookUp(signal) {
@@ -75,7 +71,8 @@ export function mount(main, leaving) {
       const found = await get("translate", { ...asked, min_concreteness: least, explain: true }, signal);
       best = found.translations[0]?.word;
       pair.set(found);
-      announce(best ? `${word}: ${best}, and ${counted(found.translations.length - 1, "other")}` : "No translation");
+      const doubt = found.translations[0]?.doubtful ? " (doubtful)" : "";
+      announce(best ? `${word}: ${best}${doubt}, and ${counted(found.translations.length - 1, "other")}` : "No translation");
       const full = found.translations.length >= asked.k && asked.k < MOST_RESULTS;
       const more = full && button(".more", () => ask({ k: Number(asked.k) + 10 }, { replace: true }), "More translations");
       return result(found, await standing, more);
@@ -96,8 +93,8 @@ export function mount(main, leaving) {
     Object.assign(box.input, { value: word ?? "", lang: asked.from, placeholder: `A word in ${languageName(asked.from)}` });
     slider.value = asked.min_concreteness;
     showLeast();
-    offerMethods([...method.options].map((option) => option.value));
-    get("methods", { from: asked.from, to: asked.to }, leaving).then(offerMethods, () => {});
+    offerMethods(methods);
+    get("method-choices", { from: asked.from, to: asked.to }, leaving).then(offerMethods, () => {});
     entitle(word ? `${word} in ${languageName(asked.to)}` : "Look up");
     if (!word && document.activeElement === main) box.input.focus();
     await results.load(word ? lookUp : (signal) => welcome(asked, signal), word ? "Comparing pictures…" : undefined);
@@ -138,6 +135,7 @@ function result(found, standing, more) {
         "section",
         h("h3.label", `In ${languageName(to)}`),
         added.map((other) => h("p.card.added", h("strong", term(other, to)), words.verdictBadge("accepted"))),
+        !standing?.accepted.length && words.doubtNotice(found),
         list,
         more,
       ),
@@ -166,11 +164,12 @@ function sense(found, at) {
 
 function translation(found, at, standing) {
   const each = found.translations[at];
+  const verdict = words.translationVerdict(standing, each.word) ?? (each.doubtful && "doubtful");
   const stat = (name, value, bar) => h("span.stat", h("small", name), h("span", value), bar);
   const summary = h(
     "summary",
     h("span.rank", at + 1),
-    h("span.name", h("strong", term(each.word, found.to)), words.verdictBadge(words.translationVerdict(standing, each.word))),
+    h("span.name", h("strong", term(each.word, found.to)), words.verdictBadge(verdict)),
     words.matchedPictures(found.evidence[at], found.to, 3),
     h(
       "span.stats",

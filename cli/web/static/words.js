@@ -49,6 +49,7 @@ const VERDICTS = {
   accepted: ["yes", "check", "Accepted"],
   rejected: ["no", "cross", "Rejected"],
   corrected: ["changed", "pen", "Corrected"],
+  doubtful: ["doubtful", "question", "Doubtful"],
   good: ["yes", "check", "Good"],
   bad: ["no", "cross", "Bad"],
 };
@@ -58,5 +59,9 @@ export function verdictBadge(verdict) {
   const [style, name, label] = VERDICTS[verdict];
   return h(`span.badge.${style}`, icon(name), h("span", label));
 }
+
+/** A line for a lookup whose best guess is doubtful. */
+export const doubtNotice = ({ translations }) =>
+  translations[0]?.doubtful && h("p.doubt", icon("warning"), "Even the best guess is doubtful. The right word may be none of these.");
 
 export const translationVerdict = (standing, word) => ["accepted", "rejected"].find((list) => standing?.[list].includes(word));
