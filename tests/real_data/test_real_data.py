@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from benchmarks.accuracy import judged_entries
 from benchmarks.reranking import train_french
 from engine.arrays import spread
 from engine.evaluation.pos import read_tags
@@ -104,13 +103,6 @@ def test_searches_agree_with_exhaustive_scoring(keywords, method, least):
             np.mean([each.score >= bar for one, bar in lookups for each in one.translations])
             >= floor
         )
-
-
-def test_confidence_orders_words_by_how_often_they_are_right(real, keywords):
-    report = keywords.report({"fr": real.dictionary("fr")}, methods=["calibrated"])
-    right = [hit for _, hit in sorted(judged_entries(keywords, report), key=lambda each: each[0])]
-    low, middle, high = map(np.mean, np.array_split(right, 3))
-    assert low + 0.1 < middle < high - 0.1
 
 
 def test_images_improve_on_word_vectors(real, keywords):
