@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import typer
-from engine.files.text import stated_encoding
 
 from cli import options
 from cli.fields import fields_of
 from cli.output import counted, figure, say, say_json, say_table, warn
 from cli.progress import progress_bars
+from engine.files.text import stated_encoding
 from engine.options import Search
 from engine.results.lookups import Explanation, Lookup
 from index_config.errors import InputError, UnknownWordError
