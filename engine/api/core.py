@@ -11,6 +11,7 @@ from engine.backends.open import open_backend
 from engine.embed import Embedder, TextEncoder
 from engine.embed.loaded import Models
 from engine.embed.own import Model
+from engine.export.ingested import Ingested
 from engine.progress import Progress, silent
 from engine.reader import Reader
 from engine.write.removal import finish_interrupted
@@ -37,6 +38,7 @@ class Core:
         )
         self._pictures, self._items = backend.pictures, backend.items
         self._reader = Reader(backend)
+        self._ingested = Ingested(backend)
         self._models = Models(backend)
         self._embedders = self._models._embedders
         self._model = None if model is None else self._models.named(model)

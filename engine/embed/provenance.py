@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.concreteness import PromptRater
 from engine.embed.loaded import Models
+from engine.embed.stored import stored_array
 from index_config.documents import PROMPTS, Documents
 from index_config.errors import InputError
 from index_config.manifest import Manifest, vector_space
@@ -22,10 +23,13 @@ WEIGHTS_METADATA, PROMPTS_METADATA = b"pictolex.weights", b"pictolex.prompts"
 
 def export_metadata(manifest: Manifest, documents: Documents) -> dict[bytes, bytes]:
     """With the prompts' vectors, an import rates words alike even where the model is absent."""
+    prompts = io.BytesIO()
+    if documents.version(PROMPTS):
+        np.save(prompts, stored_array(documents, PROMPTS))
     return {
         MODEL_METADATA: public_name(vector_space(manifest, documents)).encode(),
         WEIGHTS_METADATA: (manifest.weights or "").encode(),
-        PROMPTS_METADATA: b64encode(documents.read(PROMPTS) or b""),
+        PROMPTS_METADATA: b64encode(prompts.getvalue()),
     }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from engine.arrays import Bytes, Floats, spread, unit_rows
+from engine.embed.stored import stored_array
 from index_config.documents import MANIFEST, Documents, codebook_name
 from index_config.errors import ModelError
 from index_config.schema import MAX_DIMENSION
@@ -31,10 +32,10 @@ class SiftEmbedder:
             raise ModelError(f"A SIFT codebook has 2 to {MAX_DIMENSION:,} words, not {codewords}.")
         self._detector = cv2.SIFT.create
         self.dimension, self._documents = codewords, documents
-        stored = documents.read(codebook_name(codewords))
-        if stored is None and documents.version(MANIFEST):
+        stored = documents.version(name := codebook_name(codewords))
+        if not stored and documents.version(MANIFEST):
             raise ModelError("The index lacks the SIFT codebook that its vectors were made with.")
-        self._codebook: Floats | None = np.load(io.BytesIO(stored)) if stored else None
+        self._codebook: Floats | None = stored_array(documents, name) if stored else None
         self.batch_size = USUAL_BATCH if stored else LEARNING_BATCH
 
     def prepare(self, image: Image.Image) -> Bytes:

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +14,10 @@ from engine.concreteness.trained import TrainedRater
 from engine.embed import Embedder, NotOpenClipError
 from engine.embed.loaded import Models
 from engine.embed.provenance import Provenance
+from engine.embed.stored import stored_array
 from engine.progress import Progress
 from index_config import documents as names
-from index_config.errors import IndexFormatError, ModelError
+from index_config.errors import ModelError
 from index_config.manifest import FORMAT_VERSION, Manifest, vector_space
 from index_config.models import PINS, is_built_in, is_open_clip, public_name, resolve_model
 from index_config.shard import WHOLE, Shard
@@ -110,14 +110,6 @@ class Writer:
             self._store_prompts(prompts)
         return prompts is not None
 
-    def store_prompts(self, _: Embedder) -> bool:
-        return self.remake_prompts()
-
-    def prompts(self) -> Floats | None:
-        with suppress(ValueError, EOFError):
-            return np.asarray(np.load(io.BytesIO(self._documents.read(names.PROMPTS) or b"")))
-        return None
-
     def establish(self, manifest: Manifest) -> None:
         """Store the manifest, or agree with the one that another worker has just stored."""
         current = replace(manifest, format_version=FORMAT_VERSION)
@@ -203,8 +195,4 @@ class Writer:
             return TrainedRater.from_bytes(self._documents.read(names.CONCRETENESS_MODEL), code)
         if source != PromptRater.source:
             return DispersionRater()
-        if (prompts := self.prompts()) is None:
-            raise IndexFormatError(
-                f"The index's {names.PROMPTS} is missing or damaged. `engine check` remakes it."
-            )
-        return PromptRater(prompts)
+        return PromptRater(stored_array(self._documents, names.PROMPTS))
