@@ -8,7 +8,7 @@ from typing import Self
 
 from engine.arrays import Floats
 from engine.backends.open import open_backend
-from engine.embed import Embedder, TextEncoder
+from engine.embed import TextEncoder
 from engine.embed.loaded import Models
 from engine.embed.own import Model
 from engine.export.ingested import Ingested
@@ -40,7 +40,6 @@ class Core:
         self._reader = Reader(backend)
         self._ingested = Ingested(backend)
         self._models = Models(backend)
-        self._embedders = self._models._embedders
         self._model = None if model is None else self._models.named(model)
 
     def language_code(self, name: str) -> str:
@@ -74,18 +73,14 @@ class Core:
 
     def _model_name(self) -> str:
         """The index's model, or the one that it was opened with, if they agree."""
-        manifest = self._manifest()
         if self._model is None:
-            return manifest.model
+            return self._manifest().model
         self._models.check(model := resolve_model(self._model))
         return model
 
     def _asked_model(self, model: str | Model | None) -> str | None:
         """The name of the model given to a verb, or else to the index."""
         return self._model if model is None else self._models.named(model)
-
-    def _embedder(self, model: str) -> Embedder:
-        return self._models.embedder(self._model_name())
 
     def _text_encoder(self) -> TextEncoder | None:
         """The text tower of the index's model, kept until `close`. None if it has none."""
