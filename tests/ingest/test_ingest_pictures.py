@@ -9,6 +9,7 @@ from PIL import Image
 from engine import Index
 from engine.embed.clip.embedder import OpenClipEmbedder
 from index_config.errors import InputError, ModelError
+from index_config.models import public_name
 from ingest import Folder, Table, Vectors
 from tests.support import picture, write_folder
 
@@ -145,6 +146,6 @@ def test_an_export_makes_an_equal_index(index, tmp_path, tiny_model):
             # An export names no local folder.
             assert image.origin.endswith(f"/cat/{own.rank}.png")
             assert replace(image, origin=own.origin) == own
-        assert copy.info().model == index.info().model
+        assert copy.info().model == public_name(index.info().model)
     with pytest.raises(ModelError, match="cannot be compared"):
         index.ingest(Folder(folder), "fr", model="accurate")
