@@ -125,12 +125,11 @@ def _folder_members(root: Path) -> Iterator[Member]:
     for folder, inner, names in os.walk(root, onerror=fail):
         inner[:] = sorted(name for name in inner if not is_litter(name))
         for file in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
-            if file.is_file():
+            # A broken link is reported when it is read, lest what it led to be taken for deleted.
+            if (whole := file.is_file()) or not file.exists():
+                size = file.stat().st_size if whole else 0
                 yield Member(
-                    PurePosixPath(file.absolute().as_posix()),
-                    file_origin(file),
-                    file.stat().st_size,
-                    file,
+                    PurePosixPath(file.absolute().as_posix()), file_origin(file), size, file
                 )
 
 

@@ -64,6 +64,7 @@ class Followed:
     departures: list[Departure] = field(default_factory=list)
     removed: int = 0
     unsynced: str | None = None
+    spared_words: list[str] = field(default_factory=list)
     unclaimed: int = 0
     moved_from: str | None = None
 
@@ -119,6 +120,7 @@ class Following:
             self._register()
             self._settle(catalogue)
             if run.options.sync and not result.unsynced:
+                result.spared_words = sorted(self._obscured & catalogue.slots.keys())
                 result.unclaimed = self._count_unclaimed()
         return result
 
@@ -198,10 +200,12 @@ class Following:
         return given != page.claims if self._is_whole(word) else not given <= page.claims
 
     def _inherit(self, pages: Mapping[str, Page]) -> dict[str, Page]:
-        """Take over from any source that is this one under a former path."""
+        """Take over from any source that is this one before it was moved or given a name."""
         inherited: dict[str, Page] = {}
+        # Two sources that have stood side by side stay two.
+        is_new = not any(map(self._covers, pages))
         for former in list(self._others):
-            if not self._was(former):
+            if not (former.name == self._source.identity.name or (is_new and self._was(former))):
                 continue
             everything = former.read()
             theirs = {word: page for word, page in everything.items() if self._covers(word)}
@@ -220,11 +224,8 @@ class Following:
         return inherited
 
     def _was(self, former: Ledger) -> bool:
-        """Whether it is this source before it was named, or one of its kind whose path is gone and
-        most of whose pictures were given now."""
+        """Whether it is of this kind, its path is gone, and most of its pictures were given now."""
         identity = self._source.identity
-        if former.name == identity.name:
-            return True
         same_kind = former.name.partition(" ")[0] == identity.name.partition(" ")[0]
         if not (same_kind and former.paths) or os.path.lexists(former.paths[0]):
             return False

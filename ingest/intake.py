@@ -70,7 +70,7 @@ class Intake:
         earlier = None
         if isinstance(content, Url) or isinstance(page, Url):
             earlier = self._items.recall(self._run.language, record.word, record.origin)
-        if earlier and (settled := self._settled(earlier, content)):
+        if earlier and (settled := self._settled(earlier, record)):
             judged = settled.status == Status.WRONG_LANGUAGE
             return Outcome(slim, settled, page_kept=False if judged else None)
 
@@ -111,15 +111,12 @@ class Intake:
             return Undecoded(key, data)
         return Decoded(key, embedder.prepare(image), make_thumbnail(image))
 
-    def _settled(self, earlier: Item, content: object) -> Unusable | None:
+    def _settled(self, earlier: Item, record: Record) -> Unusable | None:
         """An earlier run's verdict, if asking the network again could not change it."""
-        final = (
-            isinstance(content, Url)
-            and not earlier.retryable
-            and not self._run.options.retry_failed
-        )
-        if (earlier.status == Status.FAILED and final) or (
-            earlier.status == Status.WRONG_LANGUAGE and self.codes
+        lasting = not earlier.retryable and not self._run.options.retry_failed
+        same_page = isinstance(record.page, Url) and record.credit.page_url == earlier.page_url
+        if (earlier.status == Status.FAILED and lasting and isinstance(record.content, Url)) or (
+            earlier.status == Status.WRONG_LANGUAGE and self.codes and same_page
         ):
             return Unusable(earlier.cause, Status(earlier.status))
         return None
@@ -140,8 +137,9 @@ class Intake:
         try:
             data = read_image_file(content) if isinstance(content, Path) else content
         except UnreadableImageError as error:
-            # A file that will not open may be one that was renamed.
-            return Unusable(error.cause, obscures=error.cause == "unreadable file")
+            # It may be a file that was renamed, or a link to a drive that is not mounted.
+            hidden = error.cause == "unreadable file" or os.path.islink(origin)  # noqa: PTH114
+            return Unusable(error.cause, obscures=hidden)
         key = content_hash(data)
         return self._barred(word, key) or self.stored(key) or self.decode(key, data)
 

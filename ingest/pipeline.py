@@ -135,6 +135,7 @@ class Source(ABC):
             departures=tuple(followed.departures),
             removed=followed.removed,
             unsynced=followed.unsynced,
+            spared_words=tuple(followed.spared_words),
             unclaimed=followed.unclaimed,
             moved_from=followed.moved_from,
             advised_model="accurate" if small and model == DEFAULT_MODEL else None,

@@ -29,8 +29,9 @@ class IngestSummary:
     The source gave usable images for `words` words, which begin with `first_words`. Since its last
     run, `replaced` images have given way to new ones, and `updated` ones have another origin, rank
     or credit. `left` images are no longer in it: `departures` lists the first thousand, and
-    `left_words` have no others. Under `sync` they are `removed`, unless `unsynced` says why not,
-    and `unclaimed` counts the language's images whose source is not recorded, which stay.
+    `left_words` have no others. Under `sync` they are `removed`, unless `unsynced` says why not.
+    It passes over `spared_words`, which have an item that could not be read, and the `unclaimed`
+    images of the language, whose source is not recorded.
     `moved_from` is the path that the source had before. `advised_model` would do better here.
     """
 
@@ -58,6 +59,7 @@ class IngestSummary:
     departures: tuple[Departure, ...]
     removed: int
     unsynced: str | None
+    spared_words: tuple[str, ...]
     unclaimed: int
     moved_from: str | None
     advised_model: str | None

@@ -10,6 +10,7 @@ from cli.output import warn
 from engine.files.dictionary import read_dictionary
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.word_list import read_word_list
+from engine.lookup.credits import web_link
 from index_config.languages import language_code
 from ingest.options import Options, Service
 
@@ -67,7 +68,7 @@ def search(
 ) -> "ingest.Source":
     """A word list, by image search: 20 images a word by default."""
     source = ingest.Search(read_word_list(file, encoding), provider, endpoint, chosen)
-    source.identity = ingest.Identity.of(f"search {provider}", file)
+    source.identity = ingest.Identity.of(f"search {provider} {web_link(endpoint or '')}", file)
     if not chosen.contact and not endpoint:
         warn(
             "Wikimedia may limit or refuse clients that give no contact: add yours with --contact."

@@ -169,7 +169,9 @@ def _show_edits(summary: ingest.IngestSummary) -> None:
         for each in summary.departures[:SKIPS_SHOWN]:
             say(f"    {each.word}: {each.origin}")
         if not summary.removed and not summary.unsynced:
-            say("They are still in the index. Run this again with --sync to remove them.")
+            say("The index keeps what has left until this is run with --sync.")
+    if spared := summary.spared_words:
+        say(f"--sync passed over {_some(len(spared), spared)} with an item that was not read.")
     if summary.unclaimed:
         say(
             f"Kept {counted(summary.unclaimed, 'image')} of no recorded source. "

@@ -22,7 +22,6 @@ from engine.pack.language import Language
 from engine.results.items import Removal
 from engine.store.ledger import ledgers, release
 from engine.store.points import hash_list, hex_list
-from engine.store.sqlite import Database
 from engine.store.statuses import Removed
 from engine.write.writer import Writer
 from index_config.documents import calibration_name, pair_model_name
@@ -202,7 +201,7 @@ def _forget_pairs(backend: Backend, code: str) -> None:
 
 def _forget_unused(writer: Writer, images: Iterable[bytes], but: str | None = None) -> None:
     """Drop the thumbnails of those images that no word has any more."""
-    if isinstance(writer.pictures, Database) and not writer.pictures.exists():
+    if writer.pictures.is_empty():
         return
     unused = set(images)
     for code in writer.backend.language_codes():

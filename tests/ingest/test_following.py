@@ -13,7 +13,7 @@ from engine.write import removal
 from index_config.errors import InputError
 from index_config.schema import content_hash
 from ingest import Credit, Folder, Options, Record, Source, Table, Unusable, Vectors, following
-from tests.support import picture, write_folder, write_vectors
+from tests.support import ENGLISH, INDONESIAN, picture, write_folder, write_vectors
 from tests.support.server import Reply
 
 SYNC = Options(sync=True)
@@ -176,6 +176,33 @@ def test_sync_leaves_what_another_source_gave(remote, folder, tmp_path):
     (other / "anjing/2.png").unlink()
     assert ingest(remote, Folder(other, SYNC)).removed == 1
     assert 2 not in held(remote)["anjing"]
+
+
+def test_a_source_that_is_out_of_reach_is_not_taken_for_one_that_moved(remote, folder, tmp_path):
+    best = write_folder(tmp_path / "best", {"anjing": [1, 2], "kucing": [4, 5]})
+    for path in (folder, best):
+        ingest(remote, Folder(path))
+    shutil.rmtree(folder)
+    (best / "kucing/5.png").unlink()
+    summary = ingest(remote, Folder(best, SYNC))
+    assert (summary.moved_from, held(remote)) == (None, {"anjing": [1, 2, 3], "kucing": [4, 5]})
+
+
+def test_a_broken_link_spares_its_word(remote, folder, tmp_path):
+    (folder / "kucing").rename(tmp_path / "drive")
+    (folder / "kucing").symlink_to(tmp_path / "drive")
+    ingest(remote, Folder(folder))
+    shutil.rmtree(tmp_path / "drive")
+    summary = ingest(remote, Folder(folder, SYNC))
+    assert (summary.spared_words, held(remote)["kucing"]) == (("kucing",), [4, 5])
+
+
+def test_a_corrected_page_is_judged_again(remote, server, tmp_path):
+    server.routes |= {"/1": picture(1), "/en": ENGLISH.encode(), "/id": INDONESIAN.encode()}
+    for page, added in (("en", 0), ("id", 1)):
+        row = f"kucing,{server.url}/1,{server.url}/{page}"
+        file = table(tmp_path / "t.csv", row, header="word,image,page_url")
+        assert ingest(remote, Table(file)).added == added
 
 
 def test_a_file_that_two_sources_name_changes_for_both(remote, folder, tmp_path):
