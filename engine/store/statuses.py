@@ -43,6 +43,7 @@ class Removed(NamedTuple):
 
 
 class Items(Database):
+    contents = "the statuses and credits"
     schema = f"""
         CREATE TABLE IF NOT EXISTS items (lang, {", ".join(_COLUMNS)}, UNIQUE (origin, lang, word));
         CREATE TABLE IF NOT EXISTS searches

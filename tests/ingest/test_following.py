@@ -12,7 +12,18 @@ from engine.store.ledger import TOPICS, source_paths
 from engine.write import removal
 from index_config.errors import InputError
 from index_config.schema import content_hash
-from ingest import Credit, Folder, Options, Record, Source, Table, Unusable, Vectors, following
+from ingest import (
+    Credit,
+    Folder,
+    Mmid,
+    Options,
+    Record,
+    Source,
+    Table,
+    Unusable,
+    Vectors,
+    following,
+)
 from tests.support import ENGLISH, INDONESIAN, picture, write_folder, write_vectors
 from tests.support.server import Reply
 
@@ -330,6 +341,16 @@ def test_a_changed_vector_is_replaced_and_a_deleted_row_has_left(remote, tmp_pat
     assert again({"x": [a, b, c], "y": [e]}) == (1, 0, 4)
     assert again({"x": [b, c], "y": [e]}) == (0, 1, 4)
     assert again({"x": [b, c], "y": [e]}, sync=True) == (0, 1, 3)
+
+
+def test_words_that_an_mmid_run_passes_over_have_not_left(remote, tmp_path):
+    package = write_folder(tmp_path / "package", {"0": [1, 2], "1": [3]})
+    for number, word in enumerate(("ışık", "kedi")):
+        (package / str(number) / "word.txt").write_text(word, "utf-8")
+    ingest(remote, Mmid(package), "tr")
+    (package / "0/2.png").unlink()
+    assert ingest(remote, Mmid(package, words=["Işık"], options=SYNC), "tr").removed == 1
+    assert held(remote, "tr") == {"ışık": [1], "kedi": [3]}
 
 
 class Album(Source):

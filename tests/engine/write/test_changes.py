@@ -73,7 +73,7 @@ def test_removing_needs_exact_spellings_and_the_last_word_takes_its_language(ind
         index.remove_words(["en1", "EN2"], "en")
     assert_holds(index, english)
     index.remove_words(english, "en")
-    with pytest.raises(UnknownLanguageError, match="It has id"):
+    with pytest.raises(UnknownLanguageError, match=r"It has Indonesian \(id\)"):
         index.words("en")
     add(index, "en", {"en0": english["en0"]})
     assert_holds(index, {"en0": english["en0"]})
