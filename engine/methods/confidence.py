@@ -66,7 +66,7 @@ class Weights:
     def if_tied(self, best: Doubles, gaps: Doubles) -> Doubles:
         """What a runner-up with no gap would get: as much as the best, if that much is left."""
         others = np.exp(-gaps[:, 1:] / self.softness).sum(axis=1)
-        return np.minimum(best, (1 - best) / others.clip(min=1e-9))
+        return np.asarray(np.minimum(best, (1 - best) / others.clip(min=1e-9)))
 
 
 @cache
@@ -103,7 +103,7 @@ class Regression:
                 return np.zeros(len(own.slots))
             behind = (among.scores[0] - own.scores.astype(np.float64)).clip(min=0)
             others = if_tied[at] * np.exp(-behind / (among.temperature * softness[at]))
-            return np.where(own.slots == among.slots[0], best[at], others)
+            return np.asarray(np.where(own.slots == among.slots[0], best[at], others))
 
         return list(map(confidences, range(len(asked)), rivals, shown))
 

@@ -59,9 +59,11 @@ def commonness(words: Sequence[str], code: str) -> Floats:
     """
     if (name := list_for(code)) is None:
         return np.zeros(len(words), np.float32)
+    from langcodes import Language
     from wordfreq import get_frequency_dict
     from wordfreq.preprocess import preprocess_text
 
-    listed, spelt_as = get_frequency_dict(name, "small"), "sr" if name == "sh" else name
+    listed = get_frequency_dict(name, "small")
+    spelt_as = Language.get("sr" if name == "sh" else name)
     shares = [listed.get(preprocess_text(word, spelt_as), 1e-9) for word in words]
     return np.asarray((9 + np.log10(shares)).clip(RAREST, COMMONEST) - RAREST, np.float32)
