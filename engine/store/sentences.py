@@ -16,7 +16,11 @@ class Sentences(Database):
 
     def add(self, rows: Sequence[tuple[str, bytes, str]]) -> None:
         """Store (word, image hash, sentences) triples."""
-        self._insert("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?)", rows)
+        self._insert(
+            "INSERT INTO sentences VALUES (?, ?, ?) ON CONFLICT (word, hash) "
+            "DO UPDATE SET text = excluded.text WHERE text != excluded.text",
+            rows,
+        )
 
     def discard(self, pairs: Iterable[tuple[str, bytes]]) -> None:
         self._delete("DELETE FROM sentences WHERE word = ? AND hash = ?", pairs)

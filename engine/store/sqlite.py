@@ -72,7 +72,7 @@ class Database:
 
     def _is_sound(self, row: Sequence[Any]) -> bool:
         """SQLite checks how rows are filed, and never what they hold."""
-        return True
+        return not any(isinstance(value, str) and "\0" * 4 in value for value in row)
 
     def _select(self, query: str, *parameters: object) -> list[Any]:
         if not self.exists():

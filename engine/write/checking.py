@@ -66,7 +66,12 @@ def _drop_pending(writer: Writer, code: str) -> Iterator[Finding]:
 
 def _erase_leftovers(backend: Backend) -> None:
     """Whatever may still hold something of a removed image."""
-    shutil.rmtree(backend.layout.trash, ignore_errors=True)
+    layout = backend.layout
+    shutil.rmtree(layout.trash, ignore_errors=True)
+    # What a killed process was writing aside.
+    for pattern in (f".{layout.pictures.name}.*", f".{layout.items.name}.*", "languages/*/.*"):
+        for scratch in layout.root.glob(f"{pattern}.tmp"):
+            scratch.unlink(missing_ok=True)
     catalogues = filter(None, map(backend.catalogue, backend.language_codes()))
     contents = {each.content for each in catalogues}
     for place in backend.statistics:

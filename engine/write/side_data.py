@@ -27,7 +27,7 @@ def check_databases(backend: Backend, accept_loss: bool) -> Iterator[Finding]:
             try:
                 database.verify()
             except DamageError as error:
-                problem = f"{error.fault}, which held {database.contents}"
+                problem = f"{error.fault} (it held {database.contents})"
                 if accept_loss:
                     rows = database.salvage()
                     yield Finding(None, f"{problem}: {rows:,} rows could be kept", True)

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import signal as signals
 import sys
 import time
 from contextlib import suppress
@@ -13,6 +14,7 @@ from engine import Index, PictolexError
 from index_config.errors import MissingIndexError
 from tests.support import clustered_words, write_folder, write_vectors
 
+MOST_SECONDS = 300
 # Forked from a process that has started up, so that a random moment is a moment of work.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
@@ -65,6 +67,8 @@ def _command(arguments, log):
     with Path(log).open("w") as file:
         for stream in (1, 2):
             os.dup2(file.fileno(), stream)
+    # A background job starts with it ignored.
+    signals.signal(signals.SIGINT, signals.default_int_handler)
     sys.argv = ["engine", *arguments]
     main()
 
@@ -75,11 +79,14 @@ def attempt(step, root, log, signal=None, after=None):
     process = _PROCESSES.Process(target=_command, args=(arguments, log))
     process.start()
     started = time.monotonic()
-    process.join(after)
+    process.join(MOST_SECONDS if after is None else after)
     if process.exitcode is None:
         with suppress(ProcessLookupError):
-            os.kill(process.pid, signal)
-        process.join()
+            os.kill(process.pid, signal or signals.SIGKILL)
+        process.join(MOST_SECONDS)
+        process.kill()
+        assert signal, f"{step} hung"
+        assert process.exitcode is not None, f"{step} outlived its signal"
     return process.exitcode, time.monotonic() - started, log.read_text() if log.exists() else ""
 
 

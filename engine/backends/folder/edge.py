@@ -10,7 +10,7 @@ import numpy as np
 import qdrant_edge as qdrant
 
 from engine.arrays import Doubles, Floats, Mask, PointIds
-from engine.backends.folder.edge_process import ADVICE
+from engine.backends.folder.edge_process import ADVICE, patiently
 from engine.store.points import Hits, Points
 from index_config.errors import IndexBusyError, StoreError
 from index_config.schema import CONCRETENESS, HNSW, WORD
@@ -201,4 +201,4 @@ class EdgeCollection:
         """
         self._shard.update(qdrant.UpdateOperation.delete_points([]))
         self._shard.close()
-        qdrant.EdgeShard.load(str(self._path)).close()
+        patiently(lambda: EdgeCollection(self._path, self._dimension)).close()

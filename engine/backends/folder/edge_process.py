@@ -12,20 +12,21 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from engine.arrays import Doubles, Floats, Mask, PointIds
 from engine.store.points import Hits, Points
-from index_config.errors import IndexBusyError, StoreError
+from index_config.errors import IndexBusyError, PictolexError, StoreError
 
 READER_PATIENCE_SECONDS = 30
 # A collection that may be damaged is taken to hang if it reads more slowly than this.
 SUSPECT_SECONDS, SUSPECT_BYTES_PER_SECOND = READER_PATIENCE_SECONDS + 30, 5_000_000
 ADVICE = "Unless memory or disk is short, run `engine check`."
 _PR_SET_PDEATHSIG = 1
+Opened = TypeVar("Opened")
 
 
 class EdgeProcess:
@@ -143,10 +144,15 @@ def _open(path: Path, dimension: int, writing: bool) -> Any:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if not path.exists():
         create_collection(path, dimension)
+    return patiently(lambda: EdgeCollection(path, dimension))
+
+
+def patiently(opened: Callable[[], Opened]) -> Opened:
+    """Wait for a reader to give way."""
     deadline = time.monotonic() + READER_PATIENCE_SECONDS
     while True:
         try:
-            return EdgeCollection(path, dimension)
+            return opened()
         except IndexBusyError:
             if time.monotonic() > deadline:
                 raise
@@ -154,11 +160,12 @@ def _open(path: Path, dimension: int, writing: bool) -> Any:
 
 
 def _serve() -> None:
-    collection = failure = None
+    collection: Any = None
+    failure: object = None
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             head, *arguments = pickle.load(sys.stdin.buffer)
-            reply = None
+            reply: object = None
             try:
                 if failure:
                     reply = failure
@@ -167,9 +174,11 @@ def _serve() -> None:
                 else:
                     reply = getattr(collection, head)(*arguments)
             except Exception as error:
-                reply = error
+                # Damage can make Edge give values of any kind.
+                expected = isinstance(error, PictolexError | OSError)
+                reply = error if expected else StoreError(f"Qdrant failed ({error!r}). {ADVICE}")
                 if collection is None:
-                    failure = error
+                    failure = reply
             # Buffered, since under `python -u` a bare pipe write may take only part of the data.
             with open(sys.stdout.fileno(), "wb", closefd=False) as replies:
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)

@@ -135,7 +135,7 @@ class Repair:
             return self._old.ids()
         except StoreError:
             # Files that are as they were sealed are not to blame.
-            if self.seal and not self._broken:
+            if self._is_proven():
                 raise
             self._give_up("would not open")
             return np.empty(0, np.uint64)
@@ -146,7 +146,7 @@ class Repair:
             try:
                 return self._old.salvage(ids)
             except StoreError:
-                if self.seal and not self._broken:
+                if self._is_proven():
                     raise
                 self._give_up("could not be read")
         return Points.of([], self._dimension)

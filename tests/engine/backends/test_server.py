@@ -257,7 +257,7 @@ def test_a_wrong_key_is_one_line_without_the_key(tmp_path):
     with StandIn(key="right-key") as stand_in:
         command = [*ENGINE, "info", "--index", stand_in.url]
         environment = ENVIRONMENT | {"QDRANT_API_KEY": "wrong-key", "no_proxy": "*"}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert "refused the key in QDRANT_API_KEY" in done.stderr
         assert "wrong-key" not in done.stderr

@@ -1,6 +1,7 @@
 """Damage is never spread: it ends in the original answers, or in a message that names the loss.
 
-The sweep gives each kind of file one seeded kind of damage. PICTOLEX_SWEEP=all gives it them all.
+The sweep gives each kind of file one seeded kind of damage. PICTOLEX_SWEEP=all gives it them all,
+and adds Qdrant's files with no seal, which is how format 1 has them.
 """
 
 import json
@@ -33,6 +34,7 @@ from tests.support.damage import clone, delete, empty, files_holding, truncate, 
 
 ENGLISH = clustered_words("en", [6] * 40, 64, seed=0)
 QUERY = clustered_words("en", [6], 64, seed=9)
+THOROUGH = os.environ.get("PICTOLEX_SWEEP") == "all"
 WORD_BYTES = 6 * 64 * 2
 
 
@@ -118,8 +120,14 @@ def observe(place, tmp_path):
 
 def kind_of(name):
     name = re.sub(r"[0-9a-f-]{36}|\d{6}-[0-9a-f]{8}", "*", name)
-    # The two fields' tables of missing values, and the two tiers, are alike.
-    return re.sub(r"[^/]*-null/\w+|fine_|coarse_|open-\d", "*", name)
+    # Each of these has several files of one kind.
+    alike = [
+        r"[^/]*-null/\w+",
+        r"(payload_storage|[^/]*/[^/]*-(map|numeric))(?=/(bitmask|config|gaps|page_0|tracker))",
+        r"fine_|coarse_|open-\d",
+        r".*receipts/(?!pictolex|prompts).*",
+    ]
+    return re.sub("|".join(alike), "*", name)
 
 
 IRREPLACEABLE = {
@@ -132,7 +140,7 @@ IRREPLACEABLE = {
 }
 
 
-@pytest.mark.parametrize("part", ["qdrant", "pack", "others"])
+@pytest.mark.parametrize("part", ["qdrant", "pack", "others", *["unsealed qdrant"] * THOROUGH])
 def test_each_kind_of_file_is_zeroed_truncated_or_deleted(whole, tmp_path, part, capfd):
     source = whole / "index"
     original = observe(source, tmp_path)
@@ -145,19 +153,21 @@ def test_each_kind_of_file_is_zeroed_truncated_or_deleted(whole, tmp_path, part,
     kinds = {
         kind_of(name): name
         for name in sorted(names, key=lambda name: (source / name).stat().st_size)
-        if part == next((each for each in ("qdrant", "pack") if f"/{each}/" in name), "others")
+        if part.split()[-1] == next((each for each in ("qdrant", "pack") if f"/{each}/" in name), "others")
     }
     random = np.random.default_rng(0)
     for _, name in sorted(kinds.items()):
         harms = [zero, truncate, delete, empty]
-        if os.environ.get("PICTOLEX_SWEEP") != "all" and not name.endswith("records.sqlite"):
+        if not THOROUGH and not name.endswith("records.sqlite"):
             harms = [harms[random.integers(3)]]
         for harm in harms:
             case, place = (name, harm.__name__), clone(source, tmp_path / "index")
             harm(place / name)
+            if "unsealed" in part:
+                unseal(place)
             for question, answer in observe(place, tmp_path).items():
                 if isinstance(answer, Exception):
-                    assert re.fullmatch(".* (missing|damaged).*", str(answer)), (*case, answer)
+                    assert re.fullmatch(".* (missing|damaged).*|.*`engine check`.", str(answer)), (*case, answer)
                 else:
                     assert answer == original[question], (*case, question)
             with Index(place, model=Blocks()) as index:
@@ -440,6 +450,7 @@ def test_a_removed_picture_leaves_every_file(whole, tmp_path):
     place = clone(whole / "index", tmp_path / "index")
     with Index(place, model=Blocks()) as index:
         origin, needles = traces(index, "w5")
+        assert index.check().findings == ()
         calibration = (place / "languages/en/calibration-en.npz").read_bytes()
         index.remove_image(origin)
         assert {Path(each).name for each in files_holding(place, *needles)} >= {"vectors", "probes"}

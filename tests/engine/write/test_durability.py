@@ -80,10 +80,10 @@ def test_kills_at_random_moments(uninterrupted, tmp_path):
 def small_disk(tmp_path):
     (disk := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=1g", "tmpfs", disk]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True).returncode:
+    if not shutil.which("mount") or subprocess.run(mount, capture_output=True, timeout=60).returncode:
         pytest.skip("needs the right to mount a small disk")
     yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
+    subprocess.run(["umount", "--lazy", disk], check=True, timeout=60)
 
 
 def test_a_full_disk(uninterrupted, small_disk, tmp_path):
@@ -91,7 +91,7 @@ def test_a_full_disk(uninterrupted, small_disk, tmp_path):
     random, failures, log = np.random.default_rng(1), 0, tmp_path / "log"
 
     def resize(size):
-        subprocess.run(["mount", "-o", f"remount,size={size}", small_disk], check=True)
+        subprocess.run(["mount", "-o", f"remount,size={size}", small_disk], check=True, timeout=60)
 
     for step, before, after in list(zip(steps, states, states[1:], strict=False))[: 2 * KILLS // 3]:
         for _ in range(max(1, KILLS // 25)):
@@ -205,7 +205,7 @@ def test_readers_beside_a_writer_see_the_old_state_or_the_new(filled):
         finally:
             done.set()
         for reader in readers:
-            reader.result()
+            reader.result(timeout=120)
     assert seen >= {0, 1, 2}
 
 
