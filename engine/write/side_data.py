@@ -1,15 +1,13 @@
 """Checking what an index holds beside its images. Most of it has no second copy."""
 
-import io
 import json
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-import numpy as np
-
 from engine.backends.base import Backend
 from engine.concreteness import PromptRater
 from engine.concreteness.trained import TrainedRater
+from engine.embed.stored import stored_array
 from engine.npz import unbundle
 from engine.results.index import Finding
 from engine.review.log import PREFIX
@@ -71,14 +69,14 @@ def check_documents(writer: Writer, accept_loss: bool) -> Iterator[Finding]:
 
 def sound_document(documents: Documents, name: str) -> bytes:
     data = documents.read(name) or b""
-    with suppress(IndexFormatError, ValueError, EOFError):
-        if name.endswith(".npz"):
+    if name.endswith(".npy"):
+        stored_array(documents, name)
+    elif name.endswith(".npz"):
+        try:
             unbundle(data, name)
-            return data
-        # Format 1 kept no checksum of a plain array, but none has a row of zeros.
-        if not name.endswith(".npy") or np.load(io.BytesIO(data)).any(axis=1).all():
-            return data
-    raise DamageError(f"The index's {name} is {'damaged' if data else 'missing or empty'}")
+        except IndexFormatError:
+            raise DamageError(f"The index's {name} is missing or damaged") from None
+    return data
 
 
 def _mend(writer: Writer, name: str, fault: str, accept_loss: bool) -> Finding:

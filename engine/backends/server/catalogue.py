@@ -1,7 +1,7 @@
 """A language whose images stay on a server."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Protocol
@@ -50,9 +50,6 @@ class RemoteCatalogue(Catalogue):
 
     def slots_of(self, hits: Hits) -> Ints:
         return np.array([self.slots.get(word, -1) for word in hits.words], np.int64)
-
-    def thinned(self, slots: Ints, most: int) -> Iterator[Points]:
-        return self.points(slots, most)
 
     def _points(self, segment: int, words: Ints, most: int = sys.maxsize) -> Points:
         """By id, which leaves out whatever a write that is still running has added."""

@@ -153,7 +153,8 @@ def test_each_kind_of_file_is_zeroed_truncated_or_deleted(whole, tmp_path, part,
     kinds = {
         kind_of(name): name
         for name in sorted(names, key=lambda name: (source / name).stat().st_size)
-        if part.split()[-1] == next((each for each in ("qdrant", "pack") if f"/{each}/" in name), "others")
+        if part.split()[-1]
+        == next((each for each in ("qdrant", "pack") if f"/{each}/" in name), "others")
     }
     random = np.random.default_rng(0)
     for _, name in sorted(kinds.items()):
@@ -167,7 +168,10 @@ def test_each_kind_of_file_is_zeroed_truncated_or_deleted(whole, tmp_path, part,
                 unseal(place)
             for question, answer in observe(place, tmp_path).items():
                 if isinstance(answer, Exception):
-                    assert re.fullmatch(".* (missing|damaged).*|.*`engine check`.", str(answer)), (*case, answer)
+                    assert re.fullmatch(".* (missing|damaged).*|.*`engine check`.", str(answer)), (
+                        *case,
+                        answer,
+                    )
                 else:
                     assert answer == original[question], (*case, question)
             with Index(place, model=Blocks()) as index:

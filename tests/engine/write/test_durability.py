@@ -80,7 +80,10 @@ def test_kills_at_random_moments(uninterrupted, tmp_path):
 def small_disk(tmp_path):
     (disk := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=1g", "tmpfs", disk]
-    if not shutil.which("mount") or subprocess.run(mount, capture_output=True, timeout=60).returncode:
+    if (
+        not shutil.which("mount")
+        or subprocess.run(mount, capture_output=True, timeout=60).returncode
+    ):
         pytest.skip("needs the right to mount a small disk")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True, timeout=60)
