@@ -1,11 +1,14 @@
 """The verbs that show words, their pictures, and the evidence for a translation."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from engine.api.translate import Translate
+from engine.entries.prints import PRINT_SIDE
 from engine.lookup import evidence
 from engine.lookup.browse import word_list
 from engine.lookup.credits import credited
+from engine.lookup.headwords import Headwords, all_headwords, headwords, one_word
 from engine.lookup.health import Health
 from engine.options import check_limits, choose
 from engine.results.lookups import Explanation, Lookup, Match, StoredImage
@@ -24,18 +27,22 @@ from index_config.errors import InputError
 
 class Browse(Translate):
     def languages(self) -> list[LanguageSize]:
+        """One that has only entries without pictures has no `images`."""
         return [
-            LanguageSize(each.code, int(each.catalogue.live.sum()), each.catalogue.images)
-            for each in self._reader.languages()
+            LanguageSize(
+                each.code, len(each), each.language.catalogue.images if each.language else 0
+            )
+            for each in all_headwords(self._reader)
         ]
 
     def words(self, lang: str) -> list[str]:
-        return sorted(self._reader.language(lang).catalogue.slots)
+        """Those that have pictures."""
+        return sorted(headwords(self._reader, lang).slots)
 
     def complete(self, typed: str, lang: str, *, k: int = 10) -> list[str]:
         """Words that hold what was typed, whatever its case and accents, the likeliest first."""
         check_limits(k, None)
-        return self._reader.language(lang).spellings.completions(typed, k)
+        return headwords(self._reader, lang).spellings.completions(typed, k)
 
     def browse(
         self,
@@ -50,44 +57,56 @@ class Browse(Translate):
         check_limits(k, None)
         if offset < 0:
             raise InputError(f"The offset must be at least 0, not {offset}.")
-        language = self._reader.language(lang)
-        own, pack, order = word_list(language), language.catalogue, choose(Order, order)
+        entries, order = headwords(self._reader, lang), choose(Order, order)
+        own, language = word_list(entries), entries.language
         health = own.health(self._reader.languages()) if order == Order.HEALTH else {}
         words = own.ordered(order, health, containing)
-        shown = {word: pack.slots[word] for word in words[offset : offset + k]}
-        listed = (
-            ListedWord(
+
+        def listed(word: str) -> ListedWord:
+            bare = ListedWord(
                 word=word,
-                concreteness=float(pack.concreteness[slot]),
+                concreteness=entries.concreteness(word),
+                cover="",
+                images=0,
+                near_duplicates=0,
+                shared_images=health[word].shared_images if health else None,
+                senses=len(entries.stored(word).senses),
+            )
+            if not language or (slot := entries.slots.get(word)) is None:
+                return bare
+            pack = language.catalogue
+            return replace(
+                bare,
                 cover=pack.hashes(slot)[0].tobytes().hex(),
                 images=int(pack.sizes[slot]),
                 near_duplicates=int(pack.near_duplicates[slot]),
-                shared_images=health[word].shared_images if health else None,
             )
-            for word, slot in shown.items()
-        )
-        return WordPage(len(words), tuple(listed))
+
+        return WordPage(len(words), tuple(map(listed, words[offset : offset + k])))
 
     def health(self, lang: str) -> list[WordHealth]:
         return Health(self._reader.languages()).words(self._reader.language(lang).catalogue)
 
     def entries(self, word: str, lang: str) -> tuple[Entry, ...]:
-        """The concreteness and the images of each indexed spelling that `word` matches."""
-        return evidence.entries(word, self._reader.language(lang), self._manifest().concreteness)
+        """The senses, the concreteness and the images of each spelling that `word` matches."""
+        entries = headwords(self._reader, lang)
+        return tuple(self._entry(entries, each) for each in entries.find(word))
+
+    def entry(self, word: str, lang: str) -> Entry:
+        """As `entries`, for the one word that was meant."""
+        return self._entry(*self._headword(word, lang))
 
     def pictures(
         self, words: str | Iterable[str], lang: str, only: Collection[str] | None = None
     ) -> list[Picture]:
         """The words' images with their pages, licences and authors; or `only` these hashes."""
-        language = self._reader.language(lang)
-        spellings = [
-            language.catalogue.words[slot]
-            for word in ([words] if isinstance(words, str) else words)
-            for slot in language.find(word)
-        ]
+        entries = headwords(self._reader, lang)
+        typed = [words] if isinstance(words, str) else words
+        spellings = [each for word in typed for each in entries.find(word)]
+        found = evidence.points_by_word(entries.language, spellings) if entries.language else {}
         return [
-            self._picture(language.code, points, row)
-            for points in evidence.points_by_word(language, spellings).values()
+            self._picture(entries.code, points, row)
+            for points in found.values()
             for row, image in enumerate(hex_list(points.hashes))
             if only is None or image in only
         ]
@@ -106,13 +125,39 @@ class Browse(Translate):
 
     def thumbnail(self, image: StoredImage | Picture | str) -> bytes | None:
         """A small JPEG of an image or a content hash, or None for one that came as a vector."""
-        try:
-            key = bytes.fromhex(image if isinstance(image, str) else image.content_hash)
-        except ValueError:
-            raise InputError(f'"{image}" is not a content hash.') from None
-        return self._pictures.thumbnail(key)
+        return self._pictures.thumbnail(_key(image))
+
+    def enlarged(self, image: StoredImage | Picture | str, side: int = PRINT_SIDE) -> bytes | None:
+        """A JPEG of an image or a content hash, of at most `side` pixels each way, without EXIF.
+
+        It is made from the original file if that is still the same picture, or else from an
+        upload's copy, or else from the thumbnail. It is never scaled up, and nothing is fetched.
+        """
+        from engine.lookup.originals import enlarged
+
+        if side < 1:
+            raise InputError(f"`side` must be at least 1, not {side}.")
+        known = [] if isinstance(image, str) else [image.origin]
+        return enlarged(self._reader, _key(image), known, side)
+
+    def _headword(self, word: str, lang: str) -> tuple[Headwords, str]:
+        entries = headwords(self._reader, lang)
+        return entries, one_word(self._reader, entries, word)
+
+    def _entry(self, entries: Headwords, word: str) -> Entry:
+        rated_by, senses = self._manifest().concreteness, entries.senses(word)
+        if entries.language and word in entries.slots:
+            return replace(evidence.entries(word, entries.language, rated_by)[0], senses=senses)
+        return Entry(word, entries.code, None, rated_by, (), senses)
 
     def _picture(self, code: str, points: Points, row: int) -> Picture:
         word, origin = points.words[row], points.origins[row]
         item = self._items.find(code, word, origin)
         return credited(code, word, points.hashes[row].tobytes().hex(), origin, item)
+
+
+def _key(image: StoredImage | Picture | str) -> bytes:
+    try:
+        return bytes.fromhex(image if isinstance(image, str) else image.content_hash)
+    except ValueError:
+        raise InputError(f'"{image}" is not a content hash.') from None

@@ -1,84 +1,187 @@
 """The verbs that record what people decide. Of the rankings, only `lexicon` heeds them."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypedDict, Unpack
 
-from engine.api.browse import Browse
+from engine.api.prune import Prune
+from engine.entries.text import one_line
 from engine.files.dictionary import Dictionary
-from engine.lookup.browse import word_list
-from engine.pack.language import Language
-from engine.results.reviews import ImageQuality, Review, ReviewProgress, Standing, Verdict
-from engine.review.log import PICTURES, Log
+from engine.lookup.headwords import Headwords, board, headwords, only
+from engine.lookup.progress import review_progress
+from engine.results.entries import WordSense
+from engine.results.reviews import (
+    ImageQuality,
+    Review,
+    ReviewChanges,
+    ReviewProgress,
+    Standing,
+    Verdict,
+)
+from engine.review.log import PICTURES, Log, is_review_id
 from engine.review.quality import quality_table
-from engine.review.standing import standings
-from engine.store.points import hex_list
-from index_config.errors import InputError
+from engine.review.standing import sense_standings, standings, together, without_pictures
+from engine.store.versions import versions
+from index_config.errors import InputError, UnknownLanguageError, UnknownWordError
+from index_config.manifest import FORMAT_VERSION
 from index_config.matching import Spellings
-from index_config.words import spelling, word_fault
+from index_config.schema import content_hash as digest
+from index_config.words import spelling
 
 
-class Reviews(Browse):
-    def accept(self, word: str, translation: str, source: str, target: str = "en") -> Review:
-        """`translation` is right. It need not be indexed."""
-        about = {"translation": self._offered(word, translation, source, target)}
-        return self._decide(Verdict.ACCEPTED, word, source, target, about)
+class Signature(TypedDict, total=False):
+    """Who decides, and how.
 
-    def reject(self, word: str, translation: str, source: str, target: str = "en") -> Review:
-        about = {"translation": self._offered(word, translation, source, target)}
-        return self._decide(Verdict.REJECTED, word, source, target, about)
+    `reviewer` is a name. Reviewers who differ leave a thing disputed, until one of them changes
+    their verdict or someone decides with `settle`, which overrules the others. `request_id` is any
+    text that the caller makes up for this one decision: however often it is sent, it is stored
+    once, and `withdraw_review` takes it back.
+    """
+
+    reviewer: str
+    request_id: str
+    settle: bool
+
+
+class Reviews(Prune):
+    """`sense` is a sense's id, label or number. It may be left out if the word has only one."""
+
+    def accept(
+        self,
+        word: str,
+        translation: str,
+        source: str,
+        target: str = "en",
+        *,
+        sense: str | int | None = None,
+        **signature: Unpack[Signature],
+    ) -> Review:
+        """`translation` is right. Neither it nor its language need be indexed.
+
+        A reviewer who repeats a verdict gets their earlier decision back.
+        """
+        return self._judge(Verdict.ACCEPTED, word, [translation], source, target, sense, signature)
+
+    def reject(
+        self,
+        word: str,
+        translation: str,
+        source: str,
+        target: str = "en",
+        *,
+        sense: str | int | None = None,
+        **signature: Unpack[Signature],
+    ) -> Review:
+        return self._judge(Verdict.REJECTED, word, [translation], source, target, sense, signature)
 
     def correct(
-        self, word: str, translation: str, correction: str, source: str, target: str = "en"
+        self,
+        word: str,
+        translation: str,
+        correction: str,
+        source: str,
+        target: str = "en",
+        *,
+        sense: str | int | None = None,
+        **signature: Unpack[Signature],
     ) -> Review:
-        """Reject `translation` and accept `correction`, which may just respell it."""
-        wrong = self._offered(word, translation, source, target)
-        if (right := self._offered(word, correction, source, target)) == wrong:
-            right = _typed(correction)
-        if wrong == right:
-            raise InputError(f'"{right}" cannot correct itself. Accept it, or give another word.')
-        about = {"translation": wrong, "correction": right}
-        return self._decide(Verdict.CORRECTED, word, source, target, about)
+        """Reject `translation` and accept `correction`, which may just respell it.
 
-    def judge_picture(self, word: str, content_hash: str, lang: str, *, good: bool) -> Review:
+        It replaces the reviewer's earlier correction of the same translation.
+        """
+        typed = [translation, correction]
+        return self._judge(Verdict.CORRECTED, word, typed, source, target, sense, signature)
+
+    def judge_picture(
+        self,
+        word: str,
+        content_hash: str,
+        lang: str,
+        *,
+        good: bool,
+        **signature: Unpack[Signature],
+    ) -> Review:
         """Whether the picture with this content hash suits the word."""
-        language, image = self._reader.language(lang), content_hash.lower()
-        if image not in hex_list(language.catalogue.hashes(_slot(language, word))):
+        if stored := self._log().answer(_request_id(signature.get("request_id", ""))):
+            return stored
+        entries, word = self._headword(word, lang)
+        image = content_hash.lower()
+        if not (holders := [each for each in entries.senses(word) if image in each.pictures]):
             raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
-        verdict = Verdict.GOOD if good else Verdict.BAD
-        return self._decide(verdict, word, lang, None, {"content_hash": image})
+        draft = _draft(Verdict.GOOD if good else Verdict.BAD, entries, word, holders[0], signature)
+        return self._writable_log().add(replace(draft, content_hash=image))
 
     def undo_review(self, review_id: str | None = None) -> Review:
         """Take back a decision, by default the latest. Any that it overruled stands again."""
-        return self._log().undo(review_id)
+        return self._writable_log().undo(review_id)
+
+    def withdraw_review(self, request_id: str) -> Review | None:
+        """Take back the decision with this `request_id`, or this id. It is safe to repeat.
+
+        None means that there was nothing to take back. If the decision has yet to arrive, it will
+        be refused.
+        """
+        return self._writable_log().withdraw(one_line(request_id, "a request's id"))
 
     def reviews(self, source: str | None = None, target: str | None = None) -> list[Review]:
         """Decisions, oldest first. Those on pictures belong to every target."""
         targets = (self.language_code(target), PICTURES) if target else ()
         return self._log().read(self.language_code(source) if source else None, *targets)
 
-    def standing(self, word: str, source: str, target: str = "en") -> Standing:
-        """What stands of the decisions on a word."""
-        language, log = self._reader.language(source), Log(self._records)
-        word = language.catalogue.words[_slot(language, word)]
-        sides = self.language_code(target), PICTURES
-        found = (each for side in sides for each in log.of_word(language.code, side, word))
-        return standings(found).get(word, Standing(word))
+    def standing(
+        self, word: str, source: str, target: str = "en", *, sense: str | int | None = None
+    ) -> Standing:
+        """What stands of the decisions on one sense of a word, or on all of them together."""
+        entries, word = self._headword(word, source)
+        found = self._sense_standings(entries, word, self.language_code(target))
+        if sense is None:
+            return together(word, found)
+        return found[entries.sense(word, sense).number - 1]
+
+    def standings(self, word: str, source: str, target: str = "en") -> tuple[Standing, ...]:
+        """As `standing`, for each of the word's senses in order."""
+        return self._sense_standings(*self._headword(word, source), self.language_code(target))
 
     def review_progress(
-        self, source: str, target: str = "en", *, after: str = "", k: int = 10
+        self,
+        source: str,
+        target: str = "en",
+        *,
+        after: str = "",
+        k: int = 10,
+        skip: Collection[str] = (),
     ) -> ReviewProgress:
-        """Words wait with the most concrete first. `after` starts past a word, and wraps round."""
-        language = self._reader.language(source)
-        words, judged = word_list(language).by_concreteness, self._standings(source, target)
-        at = next(map(words.index, language.spellings.matching(after)), None) if after else None
-        turn = words if at is None else words[at + 1 :] + words[:at]
-        indexed = [each for word, each in judged.items() if word in language.catalogue.slots]
-        return ReviewProgress(
-            words=len(words),
-            reviewed=len(indexed),
-            translated=sum(bool(each.accepted) for each in indexed),
-            waiting=tuple(islice((word for word in turn if word not in judged), k)),
-        )
+        """Words wait with the most concrete first. `after` starts past a word, and wraps round.
+
+        `skip` names words that others are working on.
+        """
+        entries = headwords(self._reader, source)
+        sides = self.language_code(target), PICTURES
+        judged, pictures = map(board(self._reader, entries.code).standings, sides)
+        passed = [skip] if isinstance(skip, str) else skip
+        return review_progress(entries, judged, pictures, after, passed, k)
+
+    def review_changes(
+        self, source: str, target: str = "en", *, since: str = "", words: Iterable[str] = ()
+    ) -> ReviewChanges:
+        """Whether any decision, entry or picture of `source` has changed since an earlier call,
+        and if so the standings of `words`. It is cheap enough to ask every second.
+
+        A word that has been removed has no standing.
+        """
+        self._manifest()
+        code = self.language_code(source)
+        state = sorted(versions(self._records, code).items())
+        with suppress(UnknownLanguageError):
+            state.append((self._reader.language(code).catalogue.content, b""))
+        if (cursor := digest(repr(state).encode()).hex()) == since:
+            return ReviewChanges(cursor, False)
+        found: list[Standing] = []
+        for word in [words] if isinstance(words, str) else words:
+            with suppress(UnknownWordError, UnknownLanguageError):
+                found += self.standings(word, code, target)
+        return ReviewChanges(cursor, True, tuple(found))
 
     def reviewed_dictionary(self, source: str, target: str = "en") -> Dictionary:
         """The accepted pairs, as `eval` and `train_reranker` take them."""
@@ -89,67 +192,99 @@ class Reviews(Browse):
         """A row for each bucket, and one for all. A judgement outlives its picture."""
         code = self.language_code(lang)
         reviews = self._log().read(code, PICTURES)
-        ratings = {each.word: each.concreteness for each in reviews}
+        ratings = {each.word: each.concreteness or 0 for each in reviews}
         # A language that has been removed keeps the ratings that it had.
-        if not reviews or code in (each.lang for each in self.languages()):
-            pack = self._reader.language(code).catalogue
-            for word in ratings.keys() & pack.slots.keys():
-                ratings[word] = float(pack.concreteness[pack.slots[word]])
+        try:
+            entries = headwords(self._reader, code)
+            ratings |= {word: now for word in ratings if (now := entries.concreteness(word))}
+        except UnknownLanguageError:
+            if not reviews:
+                raise
         return quality_table(code, list(standings(reviews).values()), ratings)
-
-    def rejected_pictures(self, lang: str) -> list[tuple[str, str]]:
-        """Each (word, content hash) judged bad and still indexed, for `remove_pictures`."""
-        pack = self._reader.language(lang).catalogue
-        return [
-            (word, image)
-            for word, each in sorted(self._standings(lang, None).items())
-            if each.bad and word in pack.slots
-            for image in hex_list(pack.hashes(pack.slots[word]))
-            if image in each.bad
-        ]
 
     def _log(self) -> Log:
         self._manifest()
         return Log(self._records)
 
+    def _writable_log(self) -> Log:
+        """An older release must not take these decisions for its own, so the format goes up."""
+        if self._manifest().format_version < FORMAT_VERSION:
+            with self._writing():
+                pass
+        return Log(self._records)
+
     def _standings(self, source: str, target: str | None) -> dict[str, Standing]:
-        """Of translations into `target`, or without one, of pictures."""
+        """By word: of translations into `target`, or without one, of pictures."""
         side = PICTURES if target is None else self.language_code(target)
         return standings(self._log().read(self.language_code(source), side))
 
-    def _decide(
-        self, verdict: Verdict, word: str, source: str, target: str | None, about: dict[str, str]
+    def _sense_standings(self, entries: Headwords, word: str, target: str) -> tuple[Standing, ...]:
+        log, senses = Log(self._records), entries.senses(word)
+        reviews = [r for side in (target, PICTURES) for r in log.of_word(entries.code, side, word)]
+        found = sense_standings(word, reviews)
+        indexed = set(entries.pictures(word))
+
+        def of(sense: WordSense) -> Standing:
+            own = found.get(sense.id, Standing(word, sense=sense.id))
+            others = indexed.difference(sense.pictures)
+            return together(word, [own, without_pictures(found.get("", own), others)])
+
+        return tuple(map(of, senses))
+
+    def _judge(
+        self,
+        verdict: Verdict,
+        word: str,
+        typed: list[str],
+        source: str,
+        target: str,
+        named: str | int | None,
+        signature: Signature,
     ) -> Review:
-        language = self._reader.language(source)
-        side = PICTURES if target is None else self._reader.language(target).code
-        slot, pack = _slot(language, word), language.catalogue
-        word, rating = pack.words[slot], float(pack.concreteness[slot])
-        return Log(self._records).add(verdict, language.code, side, word, rating, **about)
+        if stored := self._log().answer(_request_id(signature.get("request_id", ""))):
+            return stored
+        (entries, word), code = self._headword(word, source), self.language_code(target)
+        sense = entries.sense(word, named)
+        standing = self._sense_standings(entries, word, code)[sense.number - 1]
+        translation, correction = self._offered(typed[0], standing, code), ""
+        if verdict == Verdict.CORRECTED:
+            if (correction := self._offered(typed[1], standing, code)) == translation:
+                correction = spelling(typed[1])
+            if correction == translation:
+                raise InputError(
+                    f'"{correction}" cannot correct itself. Accept it, or give another word.'
+                )
+        draft = _draft(verdict, entries, word, sense, signature)
+        draft = replace(draft, target=code, translation=translation, correction=correction)
+        return self._writable_log().add(draft)
 
-    def _offered(self, word: str, translation: str, source: str, target: str) -> str:
+    def _offered(self, translation: str, standing: Standing, target: str) -> str:
         """As a lexicon would spell it, so that to reject "Cat" does not leave "cat" in."""
-        language, typed = self._reader.language(target), _typed(translation)
-        standing = self.standing(word, source, target)
-        judged = standing.accepted + standing.rejected
-        known = Spellings({*judged, *language.spellings.matching(typed)}, language.code)
-        return _only(typed, known.matching(typed) or [typed])
+        typed = one_line(translation, "a translation")
+        judged = {*standing.accepted, *standing.rejected, *standing.disputed}
+        with suppress(UnknownLanguageError):
+            judged.update(self._reader.language(target).spellings.matching(typed))
+        return only(typed, Spellings(judged, target).matching(typed) or [typed])
 
 
-def _slot(language: Language, word: str) -> int:
-    pack = language.catalogue
-    return pack.slots[_only(word, [pack.words[slot] for slot in language.find(word)])]
+def _draft(
+    verdict: Verdict, entries: Headwords, word: str, sense: WordSense, signature: Signature
+) -> Review:
+    return Review(
+        id="",
+        time="",
+        verdict=verdict.value,
+        source=entries.code,
+        word=word,
+        concreteness=entries.concreteness(word),
+        sense=sense.id,
+        reviewer=one_line(signature.get("reviewer", ""), "a reviewer's name", optional=True),
+        request_id=_request_id(signature.get("request_id", "")),
+        settles=bool(signature.get("settle")),
+    )
 
 
-def _only(typed: str, spellings: Sequence[str]) -> str:
-    if len(spellings) > 1:
-        listed = ", ".join(spellings)
-        raise InputError(f'"{typed}" matches several spellings. Give one of them: {listed}.')
-    return spellings[0]
-
-
-def _typed(translation: str) -> str:
-    if fault := word_fault(text := spelling(translation)):
-        raise InputError(f"That cannot be a translation: {fault}.")
-    if "\t" in text or "\0" in text or len(text.splitlines()) > 1:
-        raise InputError("A translation is one line of text, without tabs.")
+def _request_id(typed: str) -> str:
+    if is_review_id(text := one_line(typed, "a request's id", optional=True)):
+        raise InputError("`request_id` must not look like a decision's id. Use a UUID.")
     return text

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from engine.lookup.headwords import Headwords
 from engine.lookup.health import Health
 from engine.memo import Memo
 from engine.pack.language import Language
@@ -12,40 +13,49 @@ from index_config.words import unmarked
 
 
 class WordList:
-    def __init__(self, language: Language) -> None:
-        self._language, self._pack = language.code, language.catalogue
-        self._spellings = language.spellings
-        self._health = Memo()
+    def __init__(self, entries: Headwords) -> None:
+        self._entries, self._health = entries, Memo()
 
     def ordered(self, order: Order, health: dict[str, WordHealth], typed: str) -> list[str]:
-        rated = order in (Order.CONCRETE, Order.ABSTRACT)
-        words = self.by_concreteness if rated else self._alphabetical
-        held = self._spellings.holding(typed) if typed.strip() else self._pack.slots
-        found = [word for word in words if word in held]
+        """By concreteness, either way round, words without pictures come last."""
+        words = self._alphabetical
+        if order in (Order.CONCRETE, Order.ABSTRACT):
+            words = self.by_concreteness
+        if order == Order.ABSTRACT:
+            rated = len(self._entries.slots)
+            words = words[:rated][::-1] + words[rated:]
+        if typed.strip():
+            held = self._entries.spellings.holding(typed)
+            words = [word for word in words if word in held]
         if order == Order.HEALTH:
-            found.sort(key=lambda word: _soundness(health[word]))
-        return found[::-1] if order == Order.ABSTRACT else found
+            words = sorted(words, key=lambda word: _soundness(health[word]))
+        return words
 
     def health(self, languages: Sequence[Language]) -> dict[str, WordHealth]:
         """It depends on the other languages too, which may share the images."""
-        return self._health.get(
-            WordHealth,
-            lambda: {each.word: each for each in Health(languages).words(self._pack)},
-            [each.catalogue.stamp for each in languages],
-        )
+
+        def measured() -> dict[str, WordHealth]:
+            language = self._entries.language
+            found = Health(languages).words(language.catalogue) if language else []
+            found += [WordHealth(word, 0, 0, 0) for word in self._entries.unpictured]
+            return {each.word: each for each in found}
+
+        return self._health.get(WordHealth, measured, [each.catalogue.stamp for each in languages])
 
     @cached_property
     def by_concreteness(self) -> list[str]:
-        slots, ratings = self._pack.slots, self._pack.concreteness.tolist()
-        return sorted(self._alphabetical, key=lambda word: -ratings[slots[word]])
+        language, slots = self._entries.language, self._entries.slots
+        ratings = language.catalogue.concreteness.tolist() if language else []
+        return sorted(self._alphabetical, key=lambda w: -ratings[slots[w]] if w in slots else 0)
 
     @cached_property
     def _alphabetical(self) -> list[str]:
-        return sorted(self._pack.slots, key=lambda word: (search_key(word, self._language), word))
+        code = self._entries.code
+        return sorted(self._entries.words, key=lambda word: (search_key(word, code), word))
 
 
-def word_list(language: Language) -> WordList:
-    return language.derived.get(WordList, lambda: WordList(language))
+def word_list(entries: Headwords) -> WordList:
+    return entries.derived.get(WordList, lambda: WordList(entries))
 
 
 def search_key(text: str, language: str) -> str:

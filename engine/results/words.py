@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.results.entries import WordSense
 from engine.results.lookups import StoredImage
 
 
 @dataclass(frozen=True)
 class Entry:
-    """An indexed word, with the evidence behind it."""
+    """A word with its senses, and the evidence behind it. It is rated only if it has images."""
 
     word: str
     lang: str
-    concreteness: float
+    concreteness: float | None
     concreteness_source: str
     images: tuple[StoredImage, ...]
+    senses: tuple[WordSense, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class LanguageSize:
+    """`words` counts entries without pictures too."""
+
     lang: str
     words: int
     images: int
@@ -46,17 +50,18 @@ class Order(StrEnum):
 
 @dataclass(frozen=True)
 class ListedWord:
-    """`cover` is the content hash of its first image. `WordHealth` explains the counts.
+    """`cover` is the content hash of its first image, if any. `WordHealth` explains the counts.
 
     `shared_images` takes a pass over every language, so it is given only in order of health.
     """
 
     word: str
-    concreteness: float
+    concreteness: float | None
     cover: str
     images: int
     near_duplicates: int
     shared_images: int | None
+    senses: int = 1
 
 
 @dataclass(frozen=True)

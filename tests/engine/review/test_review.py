@@ -215,11 +215,12 @@ def test_mistaken_decisions_are_refused(gallery, tmp_path):
     assert (gallery.reviews(), kept.read_text()) == ([], "earlier work")
 
 
-def test_the_queue_passes_over_reviewed_words(gallery):
+def test_the_queue_passes_over_words_with_an_accepted_translation(gallery):
     order = gallery.review_progress("ja").waiting
-    gallery.reject(order[1], "tree", "ja")
+    gallery.reject(order[2], "tree", "ja")
+    gallery.accept(order[1], "tree", "ja")
     progress = gallery.review_progress("ja", after=order[0])
-    assert (progress.words, progress.reviewed, progress.translated) == (3, 1, 0)
+    assert (progress.words, progress.reviewed, progress.translated) == (3, 1, 1)
     assert progress.waiting == (order[2],)
     assert gallery.review_progress("ja", after=order[2]).waiting == (order[0],)
 

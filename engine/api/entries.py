@@ -1,0 +1,187 @@
+"""The verbs that edit a dictionary's entries. `ingest.NewWord` adds a word or a sense."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from engine.api.browse import Browse
+from engine.entries.respellings import Respellings
+from engine.entries.store import Entries, StoredEntry
+from engine.entries.text import one_line
+from engine.lookup.headwords import Headwords, headwords
+from engine.methods.registry import AnyMethod
+from engine.options import Search
+from engine.results.entries import EntryRemoval, SenseLookup, WordSense
+from engine.results.lookups import Lookup
+from engine.results.words import Entry
+from engine.review.log import Log
+from engine.store.points import hex_list
+from engine.write import removal
+from engine.write.renaming import finish_renaming, rename
+from engine.write.writer import Writer
+from index_config.errors import InputError
+from index_config.languages import named
+from index_config.shard import WHOLE
+from index_config.words import spelling
+
+
+class Editing(Browse):
+    """`sense` is a sense's id, label or number. A word to change is spelt exactly as it is held."""
+
+    def translate_senses(
+        self,
+        word: str,
+        source: str,
+        target: str = "en",
+        *,
+        k: int = 10,
+        method: AnyMethod | None = None,
+        search: str = Search.AUTO,
+        min_concreteness: float | None = None,
+    ) -> tuple[SenseLookup, ...]:
+        """As `translate`, for each sense of each spelling that matches, from its own pictures."""
+        entries = headwords(self._reader, source)
+        return tuple(
+            SenseLookup(
+                each,
+                sense,
+                self._sense_lookup(
+                    entries, each, sense, target, k, method, search, min_concreteness
+                ),
+            )
+            for each in entries.find(word)
+            for sense in entries.senses(each)
+        )
+
+    def edit_sense(
+        self,
+        word: str,
+        lang: str,
+        sense: str | int | None = None,
+        *,
+        part_of_speech: str | None = None,
+        label: str | None = None,
+    ) -> Entry:
+        """Change whichever is given. Empty text clears it."""
+        with self._editing(word, lang) as (_, entries, word):
+            stored = entries.stored(word)
+            own = stored.senses[entries.sense(word, sense).number - 1]
+            if part_of_speech is not None:
+                text = one_line(part_of_speech, "a part of speech", optional=True)
+                own = replace(own, part_of_speech=text)
+            if label is not None:
+                own = replace(own, label=one_line(label, "a sense's label", optional=True))
+            self._store(entries, word, stored.with_sense(own))
+        return self.entry(word, lang)
+
+    def move_picture(self, word: str, content_hash: str, lang: str, sense: str | int) -> Entry:
+        """Put one of a word's pictures in this sense, and in no other. Its verdicts go with it."""
+        with self._editing(word, lang) as (_, entries, word):
+            if (image := content_hash.lower()) not in entries.pictures(word):
+                raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
+            chosen = entries.sense(word, sense)
+            self._store(entries, word, entries.stored(word).assigning([image], chosen.id))
+        return self.entry(word, lang)
+
+    def rename_word(self, word: str, new: str, lang: str) -> Entry:
+        """Respell a word. Its pictures, credits, senses and decisions follow.
+
+        `new` must not be a word already. A source that still has the old spelling feeds the new.
+        It is safe to repeat.
+        """
+        old, new = spelling(word), one_line(new, "a word")
+        with self._changing() as writer:
+            finish_renaming(writer)
+            entries = headwords(self._reader, lang)
+            renamed = Respellings(self._records, entries.code).read().get(old) == new
+            if not (renamed and old not in entries) and entries.find_exactly(old) != new:
+                if new in entries:
+                    raise InputError(
+                        f'"{new}" is already a {named(entries.code)} word. Add a sense to it, or '
+                        "give another spelling."
+                    )
+                rename(writer, entries.code, old, new)
+        return self.entry(new, lang)
+
+    def remove_entry(self, word: str, lang: str) -> EntryRemoval:
+        """Remove a word with its senses, pictures and decisions. This cannot be undone."""
+        with self._editing(word, lang) as (writer, entries, word):
+            return self._remove_senses(writer, entries, word, entries.senses(word))
+
+    def remove_sense(self, word: str, lang: str, sense: str | int) -> EntryRemoval:
+        """As `remove_entry`, for one sense. A picture that another sense has stays."""
+        with self._editing(word, lang) as (writer, entries, word):
+            if len(entries.senses(word)) == 1:
+                raise InputError(f'"{word}" has only one sense. Remove the word instead.')
+            return self._remove_senses(writer, entries, word, [entries.sense(word, sense)])
+
+    @contextmanager
+    def _editing(self, word: str, lang: str) -> Iterator[tuple[Writer, Headwords, str]]:
+        with self._changing() as writer:
+            entries = headwords(self._reader, lang)
+            yield writer, entries, entries.find_exactly(word)
+
+    def _store(self, entries: Headwords, word: str, entry: StoredEntry) -> None:
+        Entries(self._records, entries.code).write({word: entry})
+
+    def _remove_senses(
+        self, writer: Writer, entries: Headwords, word: str, going: Sequence[WordSense]
+    ) -> EntryRemoval:
+        """The record goes last, so that an interruption leaves an entry to remove again."""
+        code, stored, ids = entries.code, entries.stored(word), {each.id for each in going}
+        staying = [each for each in entries.senses(word) if each.id not in ids]
+        images = set(entries.pictures(word)).difference(*(each.pictures for each in staying))
+        self._store(entries, word, stored)
+        if images:
+            pairs = [(word, bytes.fromhex(image)) for image in images]
+            removal.remove_pairs(writer, code, pairs, WHOLE)
+        log = Log(self._records)
+        decisions = [
+            each
+            for each in log.about(code, [word])
+            if not staying
+            or (each.sense in ids if each.translation else each.content_hash in images)
+        ]
+        log.delete(decisions)
+        if not staying and not stored.sheets:
+            Respellings(self._records, code).forget(word)
+        senses = tuple(each for each in stored.senses if each.id not in ids)
+        self._store(entries, word, replace(stored, senses=senses))
+        return EntryRemoval(code, word, len(ids), len(images), len(decisions))
+
+    def _sense_lookup(
+        self,
+        entries: Headwords,
+        word: str,
+        sense: WordSense,
+        target: str,
+        k: int,
+        method: AnyMethod | None,
+        search: str,
+        min_concreteness: float | None,
+    ) -> Lookup | None:
+        if not (entries.language and sense.pictures):
+            return None
+        if len(sense.pictures) == len(entries.pictures(word)):
+            return self.translate(
+                word,
+                entries.code,
+                target,
+                k=k,
+                method=method,
+                search=search,
+                min_concreteness=min_concreteness,
+            )
+        pack, slot = entries.language.catalogue, entries.slots[word]
+        rows = [image in sense.pictures for image in hex_list(pack.hashes(slot))]
+        lookup = self.translate_vectors(
+            pack.vectors(slot)[rows],
+            entries.code,
+            target,
+            word=word,
+            k=k,
+            method=method,
+            search=search,
+            min_concreteness=min_concreteness,
+        )
+        return replace(lookup, matched=(word,), concreteness=entries.concreteness(word))
