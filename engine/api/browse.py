@@ -1,6 +1,7 @@
 """The verbs that show words, their pictures, and the evidence for a translation."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 from engine.api.translate import Translate
@@ -11,6 +12,7 @@ from engine.lookup.credits import credited
 from engine.lookup.headwords import Headwords, all_headwords, headwords, one_word
 from engine.lookup.health import Health
 from engine.options import check_limits, choose
+from engine.pack.language import Language
 from engine.results.lookups import Explanation, Lookup, Match, StoredImage
 from engine.results.words import (
     Entry,
@@ -22,7 +24,7 @@ from engine.results.words import (
     WordPage,
 )
 from engine.store.points import Points, hex_list
-from index_config.errors import InputError
+from index_config.errors import InputError, UnknownLanguageError
 
 
 class Browse(Translate):
@@ -103,7 +105,7 @@ class Browse(Translate):
         entries = headwords(self._reader, lang)
         typed = [words] if isinstance(words, str) else words
         spellings = [each for word in typed for each in entries.find(word)]
-        found = evidence.points_by_word(entries.language, spellings) if entries.language else {}
+        found = evidence.points_by_word(entries.language, spellings)
         return [
             self._picture(entries.code, points, row)
             for points in found.values()
@@ -118,10 +120,17 @@ class Browse(Translate):
         foreign, native = map(self._reader.language, (source, target))
         return evidence.matches(foreign, word, native, translation)
 
-    def explain(self, lookup: Lookup) -> Explanation:
-        """The word's pictures by sense, and which picture of each translation they matched."""
-        foreign, native = map(self._reader.language, (lookup.source, lookup.target))
-        return evidence.explain(lookup, foreign, native)
+    def explain(self, lookup: Lookup, *, sense: str | int | None = None) -> Explanation:
+        """The word's pictures in groups, and which picture of each translation they matched.
+
+        For a lookup of `translate_senses`, name its `sense`.
+        """
+        only = None
+        if sense is not None:
+            entries, word = self._headword(lookup.word, lookup.source)
+            only = entries.sense(word, sense).pictures
+        foreign, native = map(self._pictured, (lookup.source, lookup.target))
+        return evidence.explain(lookup, foreign, native, only)
 
     def thumbnail(self, image: StoredImage | Picture | str) -> bytes | None:
         """A small JPEG of an image or a content hash, or None for one that came as a vector."""
@@ -139,6 +148,13 @@ class Browse(Translate):
             raise InputError(f"`side` must be at least 1, not {side}.")
         known = [] if isinstance(image, str) else [image.origin]
         return enlarged(self._reader, _key(image), known, side)
+
+    def _pictured(self, lang: str) -> Language | None:
+        """None if the language has no pictures."""
+        code = self.language_code(lang)
+        with suppress(UnknownLanguageError):
+            return self._reader.language(code)
+        return None
 
     def _headword(self, word: str, lang: str) -> tuple[Headwords, str]:
         entries = headwords(self._reader, lang)

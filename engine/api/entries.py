@@ -1,6 +1,6 @@
 """The verbs that edit a dictionary's entries. `ingest.NewWord` adds a word or a sense."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -11,11 +11,11 @@ from engine.entries.text import one_line
 from engine.lookup.headwords import Headwords, headwords
 from engine.methods.registry import AnyMethod
 from engine.options import Search
+from engine.progress import Progress, silent
 from engine.results.entries import EntryRemoval, SenseLookup, WordSense
 from engine.results.lookups import Lookup
 from engine.results.words import Entry
 from engine.review.log import Log
-from engine.store.points import hex_list
 from engine.write import removal
 from engine.write.renaming import finish_renaming, rename
 from engine.write.writer import Writer
@@ -38,20 +38,18 @@ class Editing(Browse):
         method: AnyMethod | None = None,
         search: str = Search.AUTO,
         min_concreteness: float | None = None,
+        progress: Progress = silent,
     ) -> tuple[SenseLookup, ...]:
         """As `translate`, for each sense of each spelling that matches, from its own pictures."""
         entries = headwords(self._reader, source)
-        return tuple(
-            SenseLookup(
-                each,
-                sense,
-                self._sense_lookup(
-                    entries, each, sense, target, k, method, search, min_concreteness
-                ),
+        senses = [(each, sense) for each in entries.find(word) for sense in entries.senses(each)]
+        lookups: Iterable[Lookup | None] = [None] * len(senses)
+        if any(sense.pictures for _, sense in senses):
+            translator = self._translator(
+                entries.code, target, k, method, search, min_concreteness, progress
             )
-            for each in entries.find(word)
-            for sense in entries.senses(each)
-        )
+            lookups = translator.parts((each, sense.pictures) for each, sense in senses)
+        return tuple(SenseLookup(*each, found) for each, found in zip(senses, lookups, strict=True))
 
     def edit_sense(
         self,
@@ -148,40 +146,3 @@ class Editing(Browse):
         senses = tuple(each for each in stored.senses if each.id not in ids)
         self._store(entries, word, replace(stored, senses=senses))
         return EntryRemoval(code, word, len(ids), len(images), len(decisions))
-
-    def _sense_lookup(
-        self,
-        entries: Headwords,
-        word: str,
-        sense: WordSense,
-        target: str,
-        k: int,
-        method: AnyMethod | None,
-        search: str,
-        min_concreteness: float | None,
-    ) -> Lookup | None:
-        if not (entries.language and sense.pictures):
-            return None
-        if len(sense.pictures) == len(entries.pictures(word)):
-            return self.translate(
-                word,
-                entries.code,
-                target,
-                k=k,
-                method=method,
-                search=search,
-                min_concreteness=min_concreteness,
-            )
-        pack, slot = entries.language.catalogue, entries.slots[word]
-        rows = [image in sense.pictures for image in hex_list(pack.hashes(slot))]
-        lookup = self.translate_vectors(
-            pack.vectors(slot)[rows],
-            entries.code,
-            target,
-            word=word,
-            k=k,
-            method=method,
-            search=search,
-            min_concreteness=min_concreteness,
-        )
-        return replace(lookup, matched=(word,), concreteness=entries.concreteness(word))

@@ -1,13 +1,16 @@
 """The verbs that make a dictionary."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import repeat
 from typing import TypedDict, Unpack
 
 from engine.api.review import Reviews
+from engine.api.translate import IN_BULK, WORDS_PER_BATCH
 from engine.embed.provenance import export_metadata
 from engine.export import lexicon
 from engine.export.book import Article, Book, illustrate, write_book
+from engine.export.lexicon import Meaning
 from engine.export.lift import PICTURES
 from engine.files.write_rows import (
     ILLUSTRATED_FORMATS,
@@ -15,12 +18,16 @@ from engine.files.write_rows import (
     check_format,
     format_of,
 )
+from engine.kernels.threads import overlapped
+from engine.lookup.headwords import board, headwords
 from engine.methods.confidence import RIVALS
 from engine.methods.registry import AnyMethod
-from engine.options import Search, choose
+from engine.options import Search, check_limits, choose
 from engine.progress import Progress, silent
 from engine.results.lexicon import LexiconEntry, LexiconSummary, ReviewUse
-from index_config.errors import InputError
+from engine.results.lookups import Lookup
+from index_config.errors import InputError, UnknownLanguageError
+from index_config.languages import named
 from index_config.layout import File
 from index_config.outputs import check_output, check_picture_folder
 
@@ -54,31 +61,49 @@ class Publish(Reviews):
         min_concreteness: float | None = None,
         progress: Progress = silent,
     ) -> Iterator[LexiconEntry]:
-        """Every word's best `k` translations. Other options are those of `translate_many`.
+        """Each sense's best `k` translations. Other options are those of `translate_many`.
 
-        Accepted ones come first and rejected ones are left out, unless `reviews` is "ignore".
+        Accepted ones come first, and rejected or disputed ones are left out, unless `reviews` is
+        "ignore". A sense without pictures has only those that were accepted.
         """
-        words = lexicon.headwords(self._reader.language(source), most_concrete)
+        check_limits(k, min_concreteness)
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"Confidence runs from 0 to 1, so {min_confidence} is no minimum.")
         use = choose(ReviewUse, reviews)
-        judged = {} if use == ReviewUse.IGNORE else self._standings(source, target)
-        if use == ReviewUse.ONLY:
-            words = [word for word in words if word in judged and judged[word].accepted]
-        translate = partial(
-            self.translate_many,
-            source=source,
-            target=target,
-            method=method,
-            search=search,
-            min_concreteness=min_concreteness,
-            progress=progress,
-        )
-        plain = translate((word for word in words if word not in judged), k=k)
-        # A reviewed word needs more candidates, to take the places of those that were rejected.
-        depth = max(k, RIVALS) + max((len(each.rejected) for each in judged.values()), default=0)
-        deep = translate((word for word in words if word in judged), k=depth)
-        lookups = (next(deep if word in judged else plain) for word in words)
-        filled = 0 if use == ReviewUse.ONLY else k
-        return lexicon.entries(lookups, judged, len(words), filled, min_confidence, progress)
+        meanings = self._meanings(source, target, most_concrete, use)
+
+        def ranked(some: Sequence[Meaning], depth: int) -> Iterator[Lookup | None]:
+            if not any(each.sense.pictures for each in some):
+                return repeat(None)
+            translator = self._translator(
+                source, target, depth, method, search, min_concreteness, progress
+            )
+            parts = ((each.word, each.sense.pictures) for each in some)
+            if search not in IN_BULK:
+                return translator.parts(parts)
+            return overlapped(partial(translator.parts, batch=WORDS_PER_BATCH), parts)
+
+        # A reviewed sense needs more candidates, to take the places of those that were rejected.
+        depth = max(k, RIVALS) + max((len(each.judged) for each in meanings), default=0)
+        plain: Iterator[Lookup | None] = repeat(None)
+        deep = plain
+        if use != ReviewUse.ONLY or method or self._pictured(target):
+            try:
+                plain = ranked([each for each in meanings if not each.judged], k)
+                deep = ranked([each for each in meanings if each.judged], depth)
+            except UnknownLanguageError:
+                # Nothing can guess at this language, but people may have translated into it.
+                if method or not any(each.standing.accepted for each in meanings):
+                    raise
+
+        def entries() -> Iterator[LexiconEntry]:
+            filled = 0 if use == ReviewUse.ONLY else k
+            for done, each in enumerate(meanings, start=1):
+                lookup = next(deep if each.judged else plain)
+                progress("Translating", done, len(meanings))
+                yield from lexicon.entries(each, lookup, filled, min_confidence)
+
+        return entries()
 
     def publish(
         self,
@@ -113,9 +138,9 @@ class Publish(Reviews):
 
     def export_reviews(self, path: File, source: str, target: str = "en") -> int:
         """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
-        pairs = self._require_accepted(source, target)
-        lexicon.write_pairs(pairs, path)
-        return len(pairs)
+        accepted = self._require_accepted(source, target)
+        lexicon.write_accepted(accepted, path)
+        return len(accepted)
 
     def export_vectors(self, lang: str, path: File) -> int:
         """Write a language's vectors as Parquet, and return how many there were."""
@@ -124,16 +149,27 @@ class Publish(Reviews):
         pack = self._reader.language(lang).catalogue
         return export_vectors(pack, export_metadata(self._manifest(), self._documents), path)
 
-    def _require_accepted(self, source: str, target: str) -> tuple[tuple[str, str], ...]:
-        if not (pairs := self.reviewed_dictionary(source, target).pairs):
-            pair = " to ".join(map(self.language_code, (source, target)))
+    def _meanings(
+        self, source: str, target: str, most_concrete: float, use: ReviewUse
+    ) -> list[Meaning]:
+        """Every format is written from these, so all hold the same words."""
+        entries, code = headwords(self._reader, source), self.language_code(target)
+        judged = (
+            {} if use == ReviewUse.IGNORE else board(self._reader, entries.code).standings(code)
+        )
+        found = lexicon.meanings(entries, most_concrete, judged)
+        return [each for each in found if each.standing.accepted or use != ReviewUse.ONLY]
+
+    def _require_accepted(self, source: str, target: str) -> list[LexiconEntry]:
+        if not (meanings := self._meanings(source, target, 1, ReviewUse.ONLY)):
+            pair = " to ".join(named(self.language_code(each)) for each in (source, target))
             raise InputError(f"No translation from {pair} has been accepted yet.")
-        return pairs
+        return [entry for each in meanings for entry in lexicon.entries(each, None, 0, 0)]
 
     def _articles(
         self, entries: Iterable[LexiconEntry], source: str, target: str, heed_reviews: bool
     ) -> Iterator[Article]:
-        foreign, native = map(self._reader.language, (source, target))
+        foreign, native = map(self._pictured, (source, target))
         judged = self._standings(source, None) if heed_reviews else {}
         credit = partial(self._picture, source)
         return illustrate(entries, foreign, native, judged, self._pictures.thumbnail, credit)

@@ -173,8 +173,8 @@ class Reviews(Prune):
         self._manifest()
         code = self.language_code(source)
         state = sorted(versions(self._records, code).items())
-        with suppress(UnknownLanguageError):
-            state.append((self._reader.language(code).catalogue.content, b""))
+        if language := self._pictured(code):
+            state.append((language.catalogue.content, b""))
         if (cursor := digest(repr(state).encode()).hex()) == since:
             return ReviewChanges(cursor, False)
         found: list[Standing] = []
@@ -262,8 +262,8 @@ class Reviews(Prune):
         """As a lexicon would spell it, so that to reject "Cat" does not leave "cat" in."""
         typed = one_line(translation, "a translation")
         judged = {*standing.accepted, *standing.rejected, *standing.disputed}
-        with suppress(UnknownLanguageError):
-            judged.update(self._reader.language(target).spellings.matching(typed))
+        if language := self._pictured(target):
+            judged.update(language.spellings.matching(typed))
         return only(typed, Spellings(judged, target).matching(typed) or [typed])
 
 

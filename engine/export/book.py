@@ -68,8 +68,8 @@ class Book:
 
 def illustrate(
     entries: Iterable[LexiconEntry],
-    source: Language,
-    target: Language,
+    source: Language | None,
+    target: Language | None,
     judged: Mapping[str, Standing],
     thumbnail: Callable[[bytes], bytes | None],
     credit: Callable[[Points, int], Picture],

@@ -1,6 +1,6 @@
 """The pictures behind a word, and behind a translation."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -41,11 +41,17 @@ def matches(source: Language, word: str, target: Language, other: str) -> tuple[
     return _closest_first(_matches(ours.vectors.astype(np.float32), _images(ours), theirs))
 
 
-def explain(lookup: Lookup, source: Language, target: Language) -> Explanation:
+def explain(
+    lookup: Lookup, source: Language | None, target: Language | None, only: Collection[str] | None
+) -> Explanation:
+    """From the word's pictures, or from `only` those with these content hashes."""
     words = [each.word for each in lookup.translations]
-    if not lookup.matched or not (slots := source.matching(lookup.word)):
+    slots = source.matching(lookup.word) if source and lookup.matched else []
+    ours = _points(source, slots) if source and slots else None
+    if ours and only is not None:
+        ours = ours[np.array([image in only for image in hex_list(ours.hashes)])]
+    if not (source and ours):
         return Explanation((), tuple(Evidence(word, ()) for word in words))
-    ours = _points(source, slots)
     images, pictured = _images(ours), points_by_word(target, words)
     vectors = ours.vectors.astype(np.float32)
     coherent, strays = senses.group(vectors, source)
@@ -63,8 +69,10 @@ def explain(lookup: Lookup, source: Language, target: Language) -> Explanation:
     )
 
 
-def points_by_word(language: Language, words: Iterable[str]) -> dict[str, Points]:
+def points_by_word(language: Language | None, words: Iterable[str]) -> dict[str, Points]:
     """Those of the words that are indexed as they are spelt, in one read."""
+    if language is None:
+        return {}
     pack = language.catalogue
     slots = np.array(sorted({pack.slots[word] for word in words if word in pack.slots}), np.int64)
     return {

@@ -1,8 +1,8 @@
 """Lookups: the translations of a word, and the words for a picture."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, tee
+from itertools import islice, starmap, tee
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,12 @@ from engine.pack.language import SourceWord
 from engine.results.lookups import Lookup, PictureWord, Translation
 from engine.search.query import Query
 from engine.search.searcher import Searcher
+from engine.store.points import hex_list
 from index_config.errors import InputError, UnknownWordError
 
 UNDETERMINED = "und"
+Part = tuple[str, Collection[str]]
+"""An indexed word as it is spelt, and the content hashes of some of its pictures."""
 
 
 class Translator:
@@ -37,6 +40,12 @@ class Translator:
         lookups = self.lookups((each for _, each in ahead if isinstance(each, SourceWord)), batch)
         for word, each in found:
             yield replace(next(lookups), word=word) if isinstance(each, SourceWord) else each
+
+    def parts(self, parts: Iterable[Part], batch: int = 1) -> Iterator[Lookup | None]:
+        """As `words`, each from some of its pictures. None for one that has lost them all."""
+        found, ahead = tee(starmap(self._part, parts))
+        lookups = self.lookups(filter(None, ahead), batch)
+        return (each and next(lookups) for each in found)
 
     def lookups(self, words: Iterable[SourceWord], batch: int = 1) -> Iterator[Lookup]:
         depth, (asked, ahead, *spare) = max(self._k, RIVALS), tee(words, 2 + bool(self._unfiltered))
@@ -73,6 +82,16 @@ class Translator:
             return source.asked(source.find(word))
         except UnknownWordError as error:
             return error
+
+    def _part(self, word: str, images: Collection[str]) -> SourceWord | None:
+        source = self._pair.source
+        if (slot := source.catalogue.slots.get(word)) is None:
+            return None
+        whole = source.asked([slot])
+        rows = [each in images for each in hex_list(source.catalogue.hashes(slot))]
+        return (
+            SourceWord(word, [slot], whole.images[rows], whole.concreteness) if any(rows) else None
+        )
 
     def _translations(
         self, asked: SourceWord, words: Sequence[str], best: Best, confidences: Doubles

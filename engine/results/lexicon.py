@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.results.entries import FIRST_SENSE
+
 
 class ReviewUse(StrEnum):
     OVERRIDE = "override"
@@ -13,7 +15,11 @@ class ReviewUse(StrEnum):
 @dataclass(frozen=True)
 class LexiconEntry:
     """`concreteness` is that of `word`. An entry that a review `accepted` has confidence 1, and
-    no scores if the ranking did not offer it."""
+    no scores if the ranking did not offer it.
+
+    It translates the sense numbered `sense`, of the word's `senses`, and `rank` is its place
+    there. `pictures` are the content hashes of that sense's pictures.
+    """
 
     word: str
     translation: str
@@ -24,6 +30,12 @@ class LexiconEntry:
     concreteness: float | None
     accepted: bool = False
     doubtful: bool = False
+    sense: int = 1
+    sense_label: str = ""
+    part_of_speech: str = ""
+    sense_id: str = FIRST_SENSE
+    senses: int = 1
+    pictures: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -240,11 +240,11 @@ def test_accepted_pairs_export_as_a_dictionary(gallery, tmp_path, ending):
     assert gallery.eval(file, "ar").evaluated == len(pairs)
     with file.open(encoding="utf-8-sig", newline="") as opened:
         rows = list(csv.reader(opened, delimiter="," if ending == "csv" else "\t"))
-    assert ["'=1+1", "'@sum"] in rows
+    assert ["'=1+1", "'@sum", "1", "", ""] in rows
 
     engine(gallery, "lexicon", "--from", "ar", "-o", file)
     header = ["word", "translation", "rank", "confidence", "score", "avgmax", "concreteness"]
-    header.append("doubtful")
+    header += ["doubtful", "sense", "sense_label", "part_of_speech"]
     assert re.split("[,\t]", file.read_text("utf-8-sig").split("\n")[0]) == header
 
 
