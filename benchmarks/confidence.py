@@ -43,7 +43,7 @@ from ingest.sources.demo import Demo
 
 FITTED_LANGUAGES, REPORTED_LANGUAGES = ("id", "de"), ("fr", "es")
 FITTED_SEEDS, REPORTED_SEEDS = (100, 101), (0, 1)
-OWN_WEIGHTS = ("likely", "calibrated", "avgmax", "maxmax", "edit", "combined", "reranked")
+OWN_WEIGHTS = ("likely", "calibrated", "avgmax", "maxmax", "edit", "combined")
 POOLED = ("centroid", "csls", "avgmax", "edit", "chance")
 # Only these methods' scores mean the same under every model.
 ABSOLUTE_SCORES = ("edit", "combined")
@@ -63,7 +63,7 @@ def distance(word: SourceWord, candidates: Words) -> Floats:
     return 1000 * (2 * candidates.means @ own - np.einsum("ij,ij->i", *[candidates.means] * 2))
 
 
-METHODS = [*map(find_method, (*OWN_WEIGHTS[:-1], "centroid", "csls", chance, distance))]
+METHODS = [*map(find_method, (*OWN_WEIGHTS, "centroid", "csls", chance, distance))]
 
 
 @dataclass(frozen=True)
@@ -230,8 +230,9 @@ def fit(seen: Sequence[Seen], names: Sequence[str], pictured: bool = True) -> di
         others = (if_tied[:, None] * np.exp(-gaps[:, 1:] / softness)).clip(1e-6)
         return float(-np.log(np.where(right[:, 1:], others, 1 - others)).sum())
 
+    most = np.quantile(Weights(weights, 1).best(features), 0.995)
     fitted = dict(zip(names, weights[used].tolist(), strict=True))
-    return fitted | {"softness": min(SOFTNESSES, key=loss)}
+    return fitted | {"softness": min(SOFTNESSES, key=loss), "most": round(float(most), 2)}
 
 
 def fit_all(seen: Sequence[Seen]) -> dict[str, dict[str, float]]:
@@ -243,7 +244,10 @@ def fit_all(seen: Sequence[Seen]) -> dict[str, dict[str, float]]:
         name: fit(of(name), FEATURES if name in ABSOLUTE_SCORES else relative)
         for name in OWN_WEIGHTS
     }
+    # The reranker is seen on one pair of languages, so nothing is learnt of how pairs differ.
+    own = [name for name in relative if name not in CLUES[CLUES.index("few_sources") :]]
     return fitted | {
+        "reranked": fit(of("reranked"), own),
         ANY_METHOD: fit(of(*POOLED), relative),
         NO_PICTURES: fit(of("reranked"), [name for name in relative if name not in CLUES], False),
     }

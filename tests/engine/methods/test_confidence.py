@@ -137,7 +137,7 @@ def test_a_synonym_or_another_spelling_is_no_rival(index, vocabularies):
 def test_every_stored_weight_belongs_to_a_feature():
     stored = json.loads(WEIGHTS_FILE.read_bytes())
     assert {ANY_METHOD, NO_PICTURES, "likely", "reranked"} <= stored.keys()
-    assert all(each.keys() <= {*FEATURES, "softness"} for each in stored.values())
+    assert all(each.keys() <= {*FEATURES, "softness", "most"} for each in stored.values())
 
 
 def test_the_terminal_shows_doubt(gapped):
