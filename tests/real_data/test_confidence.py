@@ -27,13 +27,18 @@ def test_sure_entries_are_right_and_cover_the_answerable_words(real, photos, fit
                 assert right >= 0.6 * answerable, (seen.method, seen.missing)
 
 
-def test_confidence_is_the_share_that_is_right_on_keywords(real, keywords):
-    whole = confidence.keywords(real, keywords, "fr", fitting=False)
-    tasks = confidence_tasks.cut("", whole, np.random.default_rng(0), code="fr")
-    seen = confidence.joined(list(confidence.run(keywords, tasks, [find_method("likely")])))
-    for third in np.array_split(np.argsort(seen.confidences[:, 0]), 3):
-        stated, right = seen.confidences[third, 0].mean(), seen.right[third, 0].mean()
-        assert stated == pytest.approx(right, abs=0.15)
+def test_confidence_orders_keywords_by_how_often_they_are_right(real, keywords):
+    gold = {
+        each.word: each.gold for each in keywords.eval(real.dictionary("fr"), "fr").word_results
+    }
+    firsts = [
+        (each.translations[0], each.word) for each in keywords.translate_many(gold, "fr", k=1)
+    ]
+    firsts.sort(key=lambda each: each[0].confidence)
+    right = np.array([first.word in gold[word] for first, word in firsts])
+    low, middle, high = map(np.mean, np.array_split(right, 3))
+    assert low + 0.1 < middle < high - 0.1
+    assert right[[not first.doubtful for first, _ in firsts]].mean() >= 0.7
 
 
 def test_common_words_help_on_keywords_and_do_no_harm_on_photographs(real, keywords):
