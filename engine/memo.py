@@ -21,5 +21,8 @@ class Memo:
                     held = self._held[key] = basis, make()
         return cast(Value, held[1])
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._held
+
     def clear(self) -> None:
         self._held.clear()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from operator import length_hint
 
 from numpy.typing import ArrayLike
 
@@ -15,6 +16,7 @@ from engine.options import Search, check_limits, choose
 from engine.pack.language import SourceWord
 from engine.progress import Progress, silent
 from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
+from engine.search.searcher import QUERIES_PER_DEVICE_SCAN, bulk_search
 from index_config.errors import UnknownWordError
 from index_config.layout import File
 
@@ -58,16 +60,23 @@ class Translate(Core):
         *,
         k: int = 10,
         method: AnyMethod | None = None,
-        search: str = Search.SCAN,
+        search: str | None = None,
         min_concreteness: float | None = None,
         progress: Progress = silent,
     ) -> Iterator[Lookup | UnknownWordError]:
-        """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised."""
+        """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised.
+
+        Without a `search` it scans, or uses a GPU if there is one and the list is long enough.
+        """
         words = [words] if isinstance(words, str) else words
-        translator = self._translator(source, target, k, method, search, min_concreteness, progress)
-        if search not in IN_BULK:
-            return translator.words(words)
-        return overlapped(partial(translator.words, batch=WORDS_PER_BATCH), words)
+        translator = self._translator(
+            source, target, k, method, search, min_concreteness, progress, length_hint(words)
+        )
+        if translator.search == Search.GPU:
+            return translator.words(words, QUERIES_PER_DEVICE_SCAN)
+        if translator.search == Search.SCAN:
+            return overlapped(partial(translator.words, batch=WORDS_PER_BATCH), words)
+        return translator.words(words)
 
     def translate_vectors(
         self,
@@ -128,14 +137,18 @@ class Translate(Core):
         target: str,
         k: int,
         method: AnyMethod | None,
-        search: str,
+        search: str | None,
         min_concreteness: float | None,
         progress: Progress = silent,
+        words: int = 1,
     ) -> lookup.Translator:
         check_limits(k, min_concreteness)
-        reader, search, sourceless = self._reader, choose(Search, search), source is None
+        reader, sourceless = self._reader, source is None
         foreign, native = map(reader.language, (target if source is None else source, target))
         chosen = method_for(method, reader, foreign.code, native.code)
+        if search is None or (search == Search.AUTO and words >= WORDS_PER_BATCH):
+            search = bulk_search(foreign, native, words)
+        search = choose(Search, search)
         if search in IN_BULK or chosen.needs_packs:
             foreign, native = (reader.packed(each.code, progress) for each in (foreign, native))
         searcher = reader.searcher(native, min_concreteness)

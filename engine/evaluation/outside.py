@@ -117,7 +117,7 @@ class _TableRanker(Ranker):
         return next((slot for slot in slots if slot in self._candidates), None)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class _Ordered(Shortlist):
     """Ranked by their places among `values`, as float32 would tie scores such as 1e-9 and 2e-9."""
 

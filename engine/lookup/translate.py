@@ -16,6 +16,7 @@ from engine.pack.language import SourceWord
 from engine.results.lookups import Lookup, PictureWord, Translation
 from engine.search.query import Query
 from engine.search.searcher import Searcher
+from engine.search.shortlist import Shortlist
 from engine.store.points import hex_list
 from index_config.errors import InputError, UnknownWordError
 
@@ -34,12 +35,19 @@ class Translator:
         unfiltered = replace(pair, searcher=pair.reader.searcher(pair.target))
         self._unfiltered = method.ranker(unfiltered) if pair.searcher.min_concreteness else None
 
+    @property
+    def search(self) -> Search:
+        return self._pair.search
+
     def words(self, words: Iterable[str], batch: int = 1) -> Iterator[Lookup | UnknownWordError]:
         """It reads `batch` words before it answers the first."""
         found, ahead = tee((word, self._find(word)) for word in words)
         lookups = self.lookups((each for _, each in ahead if isinstance(each, SourceWord)), batch)
         for word, each in found:
-            yield replace(next(lookups), word=word) if isinstance(each, SourceWord) else each
+            if isinstance(each, UnknownWordError):
+                yield each
+            else:
+                yield next(lookups) if each.word == word else replace(next(lookups), word=word)
 
     def parts(self, parts: Iterable[Part], batch: int = 1) -> Iterator[Lookup | None]:
         """As `words`, each from some of its pictures. None for one that has lost them all."""
@@ -66,12 +74,12 @@ class Translator:
                     source=UNDETERMINED if self._pair.sourceless else source.code,
                     target=target.code,
                     matched=tuple(source.catalogue.words[slot] for slot in word.slots),
-                    images=len(word.images),
+                    images=len(word.given),
                     concreteness=word.concreteness,
                     concreteness_source=self._rated_by,
                     method=self._method.name,
                     search=shortlist.search.value,
-                    translations=self._translations(word, shortlist.words, best, confidences),
+                    translations=self._translations(word, shortlist, best, confidences),
                 )
 
     def _find(self, word: str) -> SourceWord | UnknownWordError:
@@ -94,24 +102,24 @@ class Translator:
         )
 
     def _translations(
-        self, asked: SourceWord, words: Sequence[str], best: Best, confidences: Doubles
+        self, asked: SourceWord, shortlist: Shortlist, best: Best, confidences: Doubles
     ) -> tuple[Translation, ...]:
         pack, slots = self._pair.target.catalogue, best.slots[: self._k]
         pictured = slots[slots < len(pack.words)]
         concreteness = dict(
             zip(pictured.tolist(), pack.concreteness[pictured].tolist(), strict=True)
         )
-        avgmaxes = {}
-        if len(asked.images) and len(pictured):
+        avgmaxes = shortlist.avgmaxes
+        if not avgmaxes and len(asked.given) and len(pictured):
             own = isinstance(self._method, AvgMax)
-            scores = best.scores if own else Query(pack, asked.images).exact(pictured)
-            avgmaxes = dict(zip(pictured.tolist(), map(_cosine, scores.tolist()), strict=False))
+            scores = best.scores if own else Query(pack, asked.given).exact(pictured)
+            avgmaxes = dict(zip(pictured.tolist(), scores.tolist(), strict=False))
         ranked = zip(slots.tolist(), best.scores.tolist(), confidences.tolist(), strict=False)
         return tuple(
             Translation(
-                word=words[slot],
+                word=shortlist.words[slot],
                 score=_cosine(score) if self._method.gives_cosines else score,
-                avgmax=avgmaxes.get(slot),
+                avgmax=_cosine(avgmaxes[slot]) if slot in avgmaxes else None,
                 confidence=confidence,
                 concreteness=concreteness.get(slot),
             )

@@ -117,5 +117,5 @@ class _ImageRanker(Ranker):
     scoring: Scoring
 
     def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
-        queries = (self.scoring(each.images) for each in asked)
+        queries = (self.scoring(each.given) for each in asked)
         return self.pair.searcher.shortlists(queries, self.pair.search, k)

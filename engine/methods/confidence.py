@@ -127,7 +127,7 @@ class Regression:
         # To be the only candidate is no lead.
         features[:, 3] = np.log1p(np.nan_to_num(gaps[:, 1], posinf=0).clip(max=WIDEST_GAP))
         features[:, 4] = scores[:, 0].clip(0, HIGHEST_SCORE)
-        has_images = [len(each.images) > 0 for each in asked]
+        has_images = [len(each.given) > 0 for each in asked]
         seen = np.flatnonzero((slots >= 0) & (slots < self.pictured_slots) & has_images)
         if len(seen):
             clues = self.witness.clues([asked[at] for at in seen.tolist()], slots[seen])

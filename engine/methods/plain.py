@@ -136,7 +136,7 @@ class _PlainRanker(Ranker):
     def _scores(self, word: SourceWord, candidates: Words) -> Floats:
         if not len(candidates):
             return np.empty(0, np.float32)
-        given = self._scorer(replace(word, images=read_only(word.images)), candidates)
+        given = self._scorer(replace(word, given=read_only(word.images)), candidates)
         try:
             with np.errstate(over="ignore"):
                 scores = np.array(list(given) if isinstance(given, Iterator) else given, np.float32)

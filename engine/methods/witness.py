@@ -44,7 +44,7 @@ class Witness:
 
     def clues(self, asked: Sequence[SourceWord], slots: Ints) -> Doubles:
         """A row of `CLUES` for each word, about the target word in its slot."""
-        means = np.array([each.images.mean(axis=0) for each in asked])
+        means = np.array([each.mean for each in asked])
         own = np.full((len(asked), max(len(each.slots) for each in asked)), -1)
         for row, each in zip(own, asked, strict=True):
             row[: len(each.slots)] = each.slots

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Halves
 from engine.memo import Memo
 from engine.pack.catalogue import Catalogue
 from index_config.errors import UnknownWordError
@@ -17,12 +17,26 @@ from index_config.words import folded, spelling
 
 @dataclass(frozen=True)
 class SourceWord:
-    """A word to translate, with its slots and their images. It may have none."""
+    """A word to translate. `images` has a unit row for each of its pictures, which may be none.
+
+    They are `given` as stored, since a search on a GPU has no use for them in float32.
+    """
 
     word: str
     slots: list[int]
-    images: Floats
+    given: Floats | Halves
     concreteness: float | None
+    stored_mean: Floats | None = None
+
+    @cached_property
+    def images(self) -> Floats:
+        return np.asarray(self.given, np.float32)
+
+    @property
+    def mean(self) -> Floats:
+        if self.stored_mean is not None:
+            return self.stored_mean
+        return np.asarray(self.images.mean(axis=0, dtype=np.float64), np.float32)
 
 
 class Language:
@@ -45,9 +59,11 @@ class Language:
         return slot
 
     def asked(self, slots: list[int]) -> SourceWord:
-        return SourceWord(
-            self.catalogue.words[slots[0]], slots, self.images(slots), self.concreteness(slots)
-        )
+        catalogue, slot = self.catalogue, slots[0]
+        word, rating = catalogue.words[slot], self.concreteness(slots)
+        if len(slots) > 1:
+            return SourceWord(word, slots, self.images(slots), rating)
+        return SourceWord(word, slots, catalogue.vectors(slot), rating, catalogue.means[slot])
 
     def images(self, slots: Sequence[int]) -> Floats:
         """The distinct images of one word, or of several spellings of it."""
@@ -60,6 +76,8 @@ class Language:
         return vectors[np.unique(hashes, axis=0, return_index=True)[1]]
 
     def concreteness(self, slots: Sequence[int]) -> float:
+        if len(slots) == 1:
+            return round(float(self.catalogue.concreteness[slots[0]]), 2)
         mean = np.average(
             self.catalogue.concreteness[list(slots)], weights=self.catalogue.sizes[list(slots)]
         )

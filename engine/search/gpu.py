@@ -1,76 +1,121 @@
-"""The `gpu` search: torch multiplies every pair of images, and the rescorer decides as usual."""
+"""The `gpu` search: a batch of words is estimated, rescored and put in order on the device."""
 
-import threading
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from engine.arrays import Floats, Ints, offsets_of
-from engine.kernels.device import choose_device
-from engine.pack.catalogue import Catalogue
+from engine.arrays import Floats, Ints, runs
+from engine.kernels.gpu import GROUP_PROBES, Sets
+from engine.options import Search
 from engine.search.query import Query
+from engine.search.rescore import DEVIATIONS, TIE, Rescorer
+from engine.search.resident import DeviceQueries, Resident, out_of_memory
+from engine.search.shortlist import Shortlist
 
-BLOCK_ROWS = 1 << 15
-# A block's words are padded to one size, so theirs differ by at most this factor.
-SIZE_STEP = 1.15
-RESIDENT_SHARE = 0.6
-
-
-class DeviceScan:
-    """Blocks stay on a CUDA device while it has room. The others are sent again for each batch."""
-
-    def __init__(self, pack: Catalogue, slots: Ints) -> None:
-        self._pack, self._slots, self._device = pack, slots, torch.device(choose_device())
-        self._type = torch.float32 if self._device.type == "cpu" else torch.float16
-        self._blocks = list(_blocks(pack.sizes[slots]))
-        self._resident: dict[int, torch.Tensor] = {}
-        self._sending = threading.Lock()
-        on_cuda = self._device.type == "cuda"
-        self._room = RESIDENT_SHARE * torch.cuda.mem_get_info(self._device)[0] if on_cuda else 0
-
-    @torch.inference_mode()
-    def estimates(self, queries: Sequence[Query]) -> list[Floats]:
-        """Each query's scores for the slots, to the device's precision."""
-        sizes = [len(query.probes) for query in queries]
-        probes = torch.from_numpy(np.concatenate([query.probes for query in queries]))
-        probes = probes.to(self._device, self._type)
-        # Row `q` lists query `q`'s probes. Its last is repeated, with no weight, to fill the row.
-        places = np.arange(max(sizes))
-        columns = np.minimum(offsets_of(sizes)[:-1, None] + places, np.cumsum(sizes)[:, None] - 1)
-        shares = ((places < np.c_[sizes]) / np.c_[sizes]).astype(np.float32)
-        owned, weights = (torch.from_numpy(each).to(self._device) for each in (columns, shares))
-
-        scores = np.empty((len(queries), len(self._slots)), np.float32)
-        for number, positions in enumerate(self._blocks):
-            with self._sending:
-                rows = self._rows(number)
-            best = (rows @ probes.T).amax(dim=1).float()[:, owned]
-            reduced = best.amax(dim=2) if queries[0].greatest else (best * weights).sum(dim=2)
-            scores[:, positions] = reduced.T.cpu().numpy()
-        centres = np.array([query.centre for query in queries])
-        likeness = self._pack.mean_products(centres, self._slots).T
-        return [
-            own + query.other_terms(alike, self._slots)
-            for query, own, alike in zip(queries, scores, likeness, strict=True)
-        ]
-
-    def _rows(self, number: int) -> torch.Tensor:
-        """(words, images, dimension). Images repeat to fill a word, which changes no maximum."""
-        if number in self._resident:
-            return self._resident[number]
-        slots = self._slots[self._blocks[number]]
-        shape = int(self._pack.sizes[slots].max()), self._pack.dimension
-        padded = np.stack([np.resize(self._pack.vectors(slot), shape) for slot in slots.tolist()])
-        rows = torch.from_numpy(padded).to(self._device, self._type)
-        if rows.nbytes <= self._room:
-            self._resident[number], self._room = rows, self._room - rows.nbytes
-        return rows
+FEWEST_RESCORED, DEEPENING = 64, 4
+# A batch's partial scores take at most this many floats, unless one word needs more.
+SCORES_PER_BATCH = 1 << 27
 
 
-def _blocks(sizes: Ints) -> Iterator[Ints]:
-    classes = np.ceil(np.log(sizes) / np.log(SIZE_STEP))
-    for each in np.unique(classes):
-        positions = np.flatnonzero(classes == each)
-        step = max(1, BLOCK_ROWS // int(sizes[positions].max()))
-        yield from np.split(positions, range(step, len(positions), step))
+def device_shortlists(
+    language: Resident, queries: Sequence[Query], candidates: Ints, k: int
+) -> Iterator[Shortlist]:
+    rows = np.array([len(query.given) for query in queries])
+    if not queries[0].greatest:
+        rows = -(-rows // GROUP_PROBES)
+    for run in runs(rows, SCORES_PER_BATCH // len(language.slots)):
+        with out_of_memory():
+            batch = _Batch(language, queries[run], candidates, k)
+        yield from (_DeviceShortlist(batch, row) for row in range(len(batch.queries)))
+
+
+class _Batch:
+    """`slots`, `scores` and `avgmaxes` have a row for each query: its best `k`, in order."""
+
+    def __init__(
+        self, language: Resident, queries: Sequence[Query], candidates: Ints, k: int
+    ) -> None:
+        self.language, self.queries, self.candidates = language, queries, candidates
+        self._allowed, self._greatest = language.columns_of(candidates), queries[0].greatest
+        given = [query.given for query in queries]
+        images = Sets(language.send(np.concatenate(given)), np.array(list(map(len, given))))
+        asked = queries[0].on_device(images, language) or DeviceQueries(images)
+        self._probes = probes = asked.probes
+        self._likeness = probes.means(probes.rows.float()) @ language.means.T
+        self._others = asked.other_terms(self._likeness)
+        self.estimates = (self._estimates() + self._others)[:, self._allowed]
+
+        everyone = torch.arange(len(queries), device=language.device)
+        columns, scores = self._best(everyone, min(k, len(candidates)))
+        self.avgmaxes = language.exact(images, everyone, columns, False).cpu().numpy()
+        self.slots, self.scores = language.slots[columns.cpu().numpy()], scores.cpu().numpy()
+
+    def exact(self, queries: Tensor, columns: Tensor) -> Tensor:
+        scores = self.language.exact(self._probes, queries, columns, self._greatest)
+        return scores + self._others[queries[:, None], columns]
+
+    def _estimates(self) -> Tensor:
+        probes, language = self._probes, self.language
+        spreads = language.spread_estimates(probes, mean=not self._greatest)
+        if not self._greatest:
+            return self._likeness + spreads
+        each = spreads.addmm(probes.rows.float(), language.means.T)
+        return torch.stack(
+            [own.amax(0) for own in each.tensor_split(probes.offsets[1:-1].tolist())]
+        )
+
+    def _best(self, pending: Tensor, k: int) -> tuple[Tensor, Tensor]:
+        """As `Rescorer.best`: a query goes deeper until no estimate is within its error of them."""
+        shape, depth = (len(pending), k), max(FEWEST_RESCORED, 2 * k)
+        columns, scores = pending.new_empty(shape), self.estimates.new_empty(shape)
+        while len(pending) and k:
+            guesses, places = self.estimates[pending].topk(min(depth, len(self.candidates)))
+            own = self._allowed[places]
+            exact = self.exact(pending, own)
+            order = self.language.alphabetical[own].argsort()
+            for key in (self._likeness[pending[:, None], own], exact):
+                order = order.gather(1, key.gather(1, order).argsort(descending=True, stable=True))
+            columns[pending] = own.gather(1, order[:, :k])
+            scores[pending] = exact.gather(1, order[:, :k])
+            if depth >= len(self.candidates):
+                break
+            deviation, shift = torch.std_mean(exact - guesses, 1)
+            hope = guesses[:, -1] + shift + DEVIATIONS * deviation + TIE
+            pending, depth = pending[hope >= scores[pending, -1]], DEEPENING * depth
+        return columns, scores
+
+
+class _DeviceShortlist(Shortlist):
+    """Its best words are at hand. Any other question, such as a gold word's rank, goes back."""
+
+    search = Search.GPU
+
+    def __init__(self, batch: _Batch, row: int) -> None:
+        self._batch, self._row = batch, row
+        query = batch.queries[row]
+        self.words, self.likeness = query.catalogue.words, query.likeness
+        self.temperature = lambda: query.temperature
+        self.avgmaxes = dict(
+            zip(batch.slots[row].tolist(), batch.avgmaxes[row].tolist(), strict=True)
+        )
+
+    def best(self, k: int) -> tuple[Ints, Floats]:
+        batch, row = self._batch, self._row
+        if batch.slots.shape[1] < min(k, len(batch.candidates)):
+            return super().best(k)
+        return batch.slots[row, :k], batch.scores[row, :k]
+
+    @cached_property
+    def rescorer(self) -> Rescorer:
+        batch, row = self._batch, self._row
+        query = batch.language.send(np.array([row]))
+
+        def exact(slots: Ints) -> Floats:
+            return batch.exact(query, batch.language.columns_of(slots)[None])[0].cpu().numpy()
+
+        return Rescorer(
+            batch.candidates, batch.estimates[row].cpu().numpy(), exact, FEWEST_RESCORED
+        )

@@ -1,16 +1,22 @@
 """A word's images as a query on a pack: the form in which every search takes an image method."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, offsets_of
+from engine.arrays import Floats, Halves, Ints, offsets_of
 from engine.kernels.avgmax import Panel, byte_panel, float_panel
 from engine.pack.catalogue import Catalogue
 from engine.pack.pack import Pack
 from engine.pack.projection import Tier
+
+if TYPE_CHECKING:
+    from engine.kernels.gpu import Sets
+    from engine.search.resident import DeviceQueries, Resident
 
 # A softmax over candidates uses this share of the spread of their scores as its temperature.
 TEMPERATURE_SHARE, TEMPERATURE_WORDS = 0.6, 256
@@ -25,10 +31,18 @@ class Query:
     greatest = False
     hits_per_image = 88
 
-    def __init__(self, pack: Catalogue, images: Floats, probes: Floats | None = None) -> None:
-        self.catalogue, self.images = pack, images
-        self.probes = images if probes is None else probes
-        self.centre: Floats = self.probes.mean(axis=0)
+    def __init__(self, catalogue: Catalogue, images: Floats | Halves) -> None:
+        # Nothing is computed yet, since a GPU would do it all again.
+        self.catalogue, self.given = catalogue, images
+
+    @cached_property
+    def probes(self) -> Floats:
+        return np.asarray(self.given, np.float32)
+
+    @cached_property
+    def centre(self) -> Floats:
+        centre: Floats = self.probes.mean(axis=0)
+        return centre
 
     @property
     def compressed(self) -> Pack:
@@ -88,5 +102,9 @@ class Query:
         """As `estimates`, but quicker and looser: for every slot, given its hits and fill."""
         return filled
 
+    def on_device(self, images: Sets, language: Resident) -> DeviceQueries | None:
+        """How a batch of queries like this one differs from plain AvgMax, if it does."""
+        return None
 
-Scoring = Callable[[Floats], Query]
+
+Scoring = Callable[[Floats | Halves], Query]

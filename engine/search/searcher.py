@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.kernels.device import choose_device
 from engine.options import Search
 from engine.pack.catalogue import Catalogue
 from engine.pack.language import Language
-from engine.pack.pack import Pack
 from engine.pack.projection import Tier
 from engine.search.neighbours import promise
 from engine.search.query import Query
@@ -22,12 +20,11 @@ from engine.search.shortlist import Shortlist
 from engine.store.points import Hits, Searchable
 from index_config.errors import IndexBusyError
 
-if TYPE_CHECKING:
-    from engine.search.gpu import DeviceScan
-
 # Queries scanned together share one pass over the pack, and fill the tile.
 IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
-IMAGES_PER_DEVICE_SCAN = 4096
+IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN = 32_768, 256
+# Importing torch and filling the GPU take about as long as scanning this many pairs of images.
+FEWEST_DEVICE_PAIRS = 5e10
 # Up to here, a whole scan costs less than the least that Qdrant takes to find hits.
 MOST_IMAGES_SCANNED = 100_000
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
@@ -59,12 +56,12 @@ class Searcher:
         if self.exhaustive:
             for query in remaining:
                 yield self._scored(query, Search.SCAN, everything, query.exact(everything))
-        elif not isinstance(self.catalogue, Pack):
+        elif not self.catalogue.is_packed:
             for query in remaining:
                 scored = score_promising(self.nearest, query, everything, k)
                 yield self._scored(query, Search.NEIGHBOURS, *scored)
         elif search == Search.GPU:
-            yield from self._on_device(remaining)
+            yield from self._on_device(remaining, k)
         elif search == Search.NEIGHBOURS:
             for query in remaining:
                 try:
@@ -76,17 +73,13 @@ class Searcher:
         for batch in _batches(remaining, IMAGES_PER_SCAN if search == Search.SCAN else 1):
             yield from self._estimate(batch, everything, Search.SCAN, k)
 
-    def _on_device(self, queries: Iterable[Query]) -> Iterator[Shortlist]:
-        for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN):
-            for query, estimates in zip(batch, self._device.estimates(batch), strict=True):
-                rescorer = Rescorer(self.candidates, estimates, query.exact, 0)
-                yield _shortlist(query, Search.GPU, rescorer)
+    def _on_device(self, queries: Iterable[Query], k: int) -> Iterator[Shortlist]:
+        from engine.search.gpu import device_shortlists
+        from engine.search.resident import Resident
 
-    @cached_property
-    def _device(self) -> "DeviceScan":
-        from engine.search.gpu import DeviceScan
-
-        return DeviceScan(self.catalogue, self.candidates)
+        language = self.target.derived.get(Search.GPU, lambda: Resident(self.catalogue))
+        for batch in _batches(queries, IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN):
+            yield from device_shortlists(language, batch, self.candidates, k)
 
     def _scored(self, query: Query, search: Search, slots: Ints, scores: Floats) -> Shortlist:
         """A shortlist that estimates nothing."""
@@ -135,17 +128,27 @@ class Searcher:
         )
 
 
+def bulk_search(source: Language, target: Language, words: int) -> Search:
+    """What `auto` chooses for this many words: a CUDA GPU, if the work repays starting it."""
+    pairs = words * source.catalogue.mean_size * target.catalogue.images
+    worth_it = pairs >= FEWEST_DEVICE_PAIRS or Search.GPU in target.derived
+    return Search.GPU if worth_it and choose_device().startswith("cuda") else Search.SCAN
+
+
 def _shortlist(query: Query, search: Search, rescorer: Rescorer) -> Shortlist:
     words = query.catalogue.words
     return Shortlist(words, rescorer, lambda: query.temperature, search, query.likeness)
 
 
-def _batches(queries: Iterable[Query], images: int) -> Iterator[list[Query]]:
-    batch: list[Query] = []
+def _batches(
+    queries: Iterable[Query], images: int, most: int = QUERIES_PER_SCAN
+) -> Iterator[list[Query]]:
+    batch, size = list[Query](), 0
     for query in queries:
         batch.append(query)
-        if len(batch) == QUERIES_PER_SCAN or sum(len(each.probes) for each in batch) >= images:
+        size += len(query.given)
+        if len(batch) == most or size >= images:
             yield batch
-            batch = []
+            batch, size = [], 0
     if batch:
         yield batch

@@ -1,7 +1,7 @@
 """What a search hands on: one word's candidates, ready to be put in their final order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from engine.options import Search
 from engine.search.rescore import Rescorer
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Shortlist:
     """`words` holds the target's words by slot, and then any candidates that have no images.
 
-    `temperature` suits a softmax over the scores, and `likeness` breaks ties.
+    `temperature` suits a softmax over the scores, and `likeness` breaks ties. `avgmaxes` holds
+    the raw AvgMax of any slots for which the search has it at hand.
     """
 
     words: Sequence[str]
@@ -22,6 +23,7 @@ class Shortlist:
     temperature: Callable[[], float]
     search: Search = Search.SCAN
     likeness: Callable[[Ints], Floats] = lambda slots: np.zeros(len(slots), np.float32)
+    avgmaxes: dict[int, float] = field(default_factory=dict)
 
     def best(self, k: int) -> tuple[Ints, Floats]:
         """The best `k` slots in order, and their scores."""

@@ -4,18 +4,24 @@ docs/methods.md gives the formula. Whitening is applied wholly on the query's si
 runs on the same pack, and the same Qdrant collection, as plain AvgMax.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Halves, Ints
 from engine.kernels.products import products
 from engine.pack.catalogue import Catalogue
 from engine.pack.projection import Tier
 from engine.search.query import Query
+
+if TYPE_CHECKING:
+    from engine.kernels.gpu import Sets
+    from engine.search.resident import DeviceQueries, Resident
 
 AVGMAX_WEIGHT, CENTROID_WEIGHT = np.float32(0.6), np.float32(0.4)
 TINY = np.float32(1e-6)
@@ -46,6 +52,10 @@ class Calibration:
     penalties: Floats
     commonness: Floats
 
+    @property
+    def scale(self) -> np.float32:
+        return AVGMAX_WEIGHT / np.float32(self.image_length)
+
     @cached_property
     def whitening(self) -> Whitening:
         return Whitening(self.axes)
@@ -55,18 +65,32 @@ class CalibratedQuery(Query):
     # The centroid term is known without hits, so fewer are needed.
     hits_per_image = 40
 
-    def __init__(self, pack: Catalogue, calibration: Calibration, images: Floats) -> None:
+    def __init__(
+        self, catalogue: Catalogue, calibration: Calibration, images: Floats | Halves
+    ) -> None:
+        super().__init__(catalogue, images)
         self._fitted = calibration
-        centred = images - calibration.source_centre
-        applied, lengths = calibration.whitening.apply(centred)
-        lengths = lengths.clip(min=TINY)[:, None]
-        scale = AVGMAX_WEIGHT / np.float32(calibration.image_length)
-        super().__init__(pack, images, scale * applied / lengths)
 
+    @cached_property
+    def probes(self) -> Floats:
+        applied, _, lengths = self._whitened
+        return self._fitted.scale * applied / lengths
+
+    @cached_property
+    def _whitened(self) -> tuple[Floats, Floats, Floats]:
+        """The centred images times the metric, the same without it, and their lengths under it."""
+        centred = np.asarray(self.given - self._fitted.source_centre, np.float32)
+        applied, lengths = self._fitted.whitening.apply(centred)
+        return applied, centred, lengths.clip(min=TINY)[:, None]
+
+    @cached_property
+    def _centroid(self) -> tuple[float, float]:
+        """What turns `likeness` into the centroid term: a weight, and its value at the centre."""
+        (_, centred, lengths), scale = self._whitened, self._fitted.scale
         # The whitened centroid points the way of the mean probe, so `likeness` gives its cosine.
         squared_length = (self.centre * (centred / lengths).mean(axis=0)).sum() / scale
-        self._centroid_weight = CENTROID_WEIGHT / (scale * np.sqrt(max(squared_length, TINY)))
-        self._at_centre = (self.centre * calibration.target_centre).sum()
+        weight = CENTROID_WEIGHT / (scale * np.sqrt(max(squared_length, TINY)))
+        return weight, (self.centre * self._fitted.target_centre).sum()
 
     @property
     def temperature(self) -> float:
@@ -100,8 +124,27 @@ class CalibratedQuery(Query):
         return filled + self.other_terms(self.rough_likeness + shared, np.arange(len(filled)))
 
     def other_terms(self, likeness: Floats, slots: Ints) -> Floats:
-        central = (likeness - self._at_centre) / self._fitted.centroid_lengths[slots]
-        terms: Floats = (
-            self._centroid_weight * central - self._fitted.penalties[slots] - self._at_centre
+        weight, at_centre = self._centroid
+        central = (likeness - at_centre) / self._fitted.centroid_lengths[slots]
+        return np.asarray(weight * central - self._fitted.penalties[slots] - at_centre, np.float32)
+
+    def on_device(self, images: Sets, language: Resident) -> DeviceQueries:
+        """The same steps as above, for a whole batch, in torch."""
+        from engine.search.resident import DeviceQueries
+
+        fitted, send, scale = self._fitted, language.send, float(self._fitted.scale)
+        centred, axes = images.rows - send(fitted.source_centre), send(fitted.axes)
+        applied = centred - centred @ axes.T @ axes
+        lengths = (applied * centred).sum(1, keepdim=True).clip(min=0).sqrt().clip(min=float(TINY))
+        probes = replace(images, rows=scale * applied / lengths)
+        centres = images.means(probes.rows)
+        squared_lengths = (centres * images.means(centred / lengths)).sum(1, keepdim=True) / scale
+        weights = float(CENTROID_WEIGHT) / (scale * squared_lengths.clip(min=float(TINY)).sqrt())
+        at_centre = (centres * send(fitted.target_centre)).sum(1, keepdim=True)
+        spans, penalties = (
+            send(each[language.slots]) for each in (fitted.centroid_lengths, fitted.penalties)
         )
-        return terms
+        return DeviceQueries(
+            probes,
+            lambda likeness: weights * (likeness - at_centre) / spans - penalties - at_centre,
+        )

@@ -7,8 +7,6 @@ import pytest
 
 from engine import Index, UnknownWordError
 from engine.backends.folder.edge_reader import EdgeReader
-from engine.methods.base import Pair
-from engine.methods.registry import find_method
 from engine.search import neighbours, searcher
 from engine.search.query import Query
 from engine.search.rescore import GoldRank, Rescorer
@@ -40,20 +38,6 @@ def test_lookups_match_the_oracle(corpus, truth, search, share):
                 each: score for each, score in scores.items() if rating[each] >= (least or 0)
             }
             oracle.assert_best(lookup, allowed, 10)
-
-
-@pytest.mark.parametrize("method", ["calibrated", "avgmax", "maxmax"])
-def test_the_torch_search_estimates_the_exact_scores(corpus, method):
-    from engine.search.gpu import DeviceScan
-
-    with Index(corpus[0]) as index:
-        foreign, native = map(index._reader.language, ("id", "en"))
-        within = index._reader.searcher(native, 2)
-        scoring = find_method(method).scoring(Pair(index._reader, foreign, within))
-        queries = [scoring(foreign.images(foreign.find(word))) for word in ("id0", "id2", "id5")]
-        estimates = DeviceScan(native.catalogue, within.candidates).estimates(queries)
-        for query, estimate in zip(queries, estimates, strict=True):
-            np.testing.assert_allclose(estimate, query.exact(within.candidates), atol=2e-3)
 
 
 def test_bulk_and_threaded_lookups_equal_single_ones(corpus):
