@@ -53,14 +53,16 @@ is to be right."""
 
 @dataclass(frozen=True)
 class Weights:
-    """`softness` stretches the temperature at which the runners-up fall behind."""
+    """`softness` stretches the temperature at which the runners-up fall behind. `most` keeps
+    confidence from going beyond what the fit had examples of."""
 
     features: Doubles
     softness: float
+    most: float = MOST_CONFIDENCE
 
     def best(self, features: Doubles) -> Doubles:
         logits = (features * self.features).sum(axis=1)
-        probabilities: Doubles = np.exp(-np.logaddexp(0, -logits)).clip(max=MOST_CONFIDENCE)
+        probabilities: Doubles = np.exp(-np.logaddexp(0, -logits)).clip(max=self.most)
         return probabilities
 
     def if_tied(self, best: Doubles, gaps: Doubles) -> Doubles:
@@ -72,8 +74,10 @@ class Weights:
 @cache
 def fitted_weights() -> dict[str, Weights]:
     return {
-        name: Weights(np.array([each.get(feature, 0.0) for feature in FEATURES]), each["softness"])
-        for name, each in json.loads(WEIGHTS_FILE.read_bytes()).items()
+        name: Weights(
+            np.array([own.get(each, 0.0) for each in FEATURES]), own["softness"], own["most"]
+        )
+        for name, own in json.loads(WEIGHTS_FILE.read_bytes()).items()
     }
 
 
