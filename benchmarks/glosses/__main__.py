@@ -82,7 +82,8 @@ def main() -> None:
     }
 
     glosser = Glosser(english)
-    unaided = Glosser(replace(english, usual_picture=np.zeros_like(english.usual_picture)))
+    unknown = np.zeros_like(english.bias)
+    unaided = Glosser(replace(english, usual_picture=unknown, bias=unknown))
     print_row("Top-1 / top-5", "Cases", "Zero-shot", "Gloss", "Gloss, as if not a preset")
     for name, cases in tasks.items():
         figures = zero_shot(english, cases), glossed(glosser, cases), glossed(unaided, cases)

@@ -1,26 +1,32 @@
 """Builds the English list that ships in engine/glosses/data, and each preset's vectors for it.
 
-python -m benchmarks.glosses.build /usr/share/wordnet --data DATA --work WORK
+python -m benchmarks.glosses.build /usr/share/wordnet DATA WORK
 
 The folder is WordNet 3.0's, with index.sense: Debian's wordnet-base and wordnet-sense-index.
 """
 
+import argparse
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 
+from benchmarks.glosses.samples import Samples, Vectors
 from benchmarks.glosses.word_list import RAREST, Entry, WordList, zipf
 from benchmarks.glosses.wordnet_files import WordnetFiles
+from benchmarks.real_data import RealData
 from engine.arrays import Floats
-from engine.glosses.english import DATA, LIST
+from engine.glosses.english import DATA, LIST, embedded
 from engine.glosses.names import Kind
 from engine.npz import bundle
+from index_config.models import MODEL_PRESETS
 
 # What a name gains or loses, in the units of a log probability, for each sign that people say it.
+# They are rounded from a softmax regression on the tuning part of samples.py, by the default model.
 WEIGHTS = {
     "frequency": 1.3,
     "high frequency": 0.4,
@@ -37,6 +43,10 @@ WEIGHTS = {
 }
 # A sense links names only if it has this much of the weight of each one's main sense.
 LEAST_LINK, LEAST_SYNONYM = 0.15, 0.5
+# The weight of drawings in the usual picture.
+DRAWN = 0.3
+# A preset's bias is so much of its usual picture, less so much of its mean text.
+BIAS = {"default": (0.6, 0.08), "accurate": (0.73, 0.26)}
 
 Links = dict[str, dict[str, float]]
 
@@ -142,5 +152,32 @@ def write_vectors(preset: str, texts: Sequence[str], vectors: Floats, usual: Flo
         middles=middles,
         steps=steps,
         usual_picture=usual,
+        bias=BIAS[preset][0] * usual - BIAS[preset][1] * vectors.mean(axis=0),
         texts_digest=sha256("\n".join(texts).encode()).hexdigest(),
     )
+
+
+def usual_picture(samples: Samples) -> Floats:
+    """A mean of some hundreds of photographs and drawings, from the tuning part."""
+    photographs, drawings = (
+        np.concatenate([case.images for case in cases]).mean(axis=0)
+        for cases in (samples.imagenet(), samples.drawings())
+    )
+    return (1 - DRAWN) * photographs + DRAWN * drawings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wordnet", type=Path)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    args = parser.parse_args()
+    texts = write_list(WordnetFiles(args.wordnet))
+    for preset in MODEL_PRESETS:
+        vectors = Vectors(preset, args.work)
+        usual = usual_picture(Samples(RealData(args.data, args.work), vectors, tuning=True))
+        write_vectors(preset, texts, embedded(texts, vectors), usual)
+
+
+if __name__ == "__main__":
+    main()

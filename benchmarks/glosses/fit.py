@@ -23,11 +23,14 @@ PHOTOGRAPHS, PLACES, SEEDS = 4, 3, 3
 # How much each share of missing names counts in the regression.
 EMPHASIS = dict(zip(MISSING, (4, 1, 0.5), strict=True))
 # The share that must be right above the threshold: over 70%, since other words will differ.
-PRECISION = 0.78
+PRECISION = 0.75
+# The share of right names that may then be missing, from the English list and from a user's. Among
+# thousands of names a near miss always remains, and with 80% missing no threshold is precise.
+HARDEST = {False: 0.5, True: 0.8}
 
 
 class Row(NamedTuple):
-    preset: str
+    task: str
     is_own: bool
     missing: float
     place: int
@@ -50,27 +53,28 @@ def rows(real: RealData, preset: str) -> Iterator[Row]:
         *samples.photographs(3, draws=2),
         *samples.photographs(PHOTOGRAPHS, good=0.6, draws=1),
     ]
-    drawings = samples.drawings()
-    foreign = [samples.drawings("fr")] if reads_any_language(vectors.model) else []
+    tasks = {"photographs": photographs, "drawings": samples.drawings()}
+    lists = tasks | (
+        {"French": samples.drawings("fr")} if reads_any_language(vectors.model) else {}
+    )
     for share in MISSING:
         for seed in range(SEEDS if share else 1):
-            for cases in (with_synonyms(photographs, english), with_synonyms(drawings, english)):
+            for cases in (with_synonyms(each, english) for each in tasks.values()):
                 glosser = english_without(cases, english, share, seed)
                 yield from (Row(preset, False, share, *row) for row in judged(glosser, cases))
-            for cases in (photographs, drawings, *foreign):
-                glosser = own_without(cases, english, vectors, share, seed)
-                yield from (Row(preset, True, share, *row) for row in judged(glosser, cases))
+            for name, cases in lists.items():
+                glosser, task = own_without(cases, english, vectors, share, seed), preset + name
+                yield from (Row(task, True, share, *row) for row in judged(glosser, cases))
 
 
 def fitted(found: Sequence[Row]) -> tuple[list[float], float]:
-    """The weights, and the least threshold above which every preset's hardest case is precise."""
-    presets, _, missing, places, features, right = map(np.array, zip(*found, strict=True))
+    """The weights, and the least threshold above which every task's hardest case is precise."""
+    tasks, _, missing, places, features, right = map(np.array, zip(*found, strict=True))
     weights = [EMPHASIS[share] / (SEEDS if share else 1) for share in missing]
     model = LogisticRegression(fit_intercept=False, C=10, max_iter=1000)
     chances = model.fit(features, right, weights).predict_proba(features)[:, 1]
-    hardest = [
-        (presets == each) & (missing == max(MISSING)) & (places == 0) for each in set(presets)
-    ]
+    firsts = (missing == HARDEST[found[0].is_own]) & (places == 0)
+    hardest = [firsts & (tasks == each) for each in set(tasks)]
     for threshold in np.arange(SURE, 1, 0.005):
         sure = [right[rows & (chances >= threshold)] for rows in hardest]
         if all(each.sum() >= PRECISION * len(each) for each in sure):

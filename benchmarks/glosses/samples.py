@@ -61,7 +61,7 @@ class Vectors:
     def _made(self, keys: Sequence[str], make: Callable[[list[str]], Floats]) -> Floats:
         if new := sorted(set(keys) - self._kept.keys()):
             self._kept.update(zip(new, make(new), strict=True))
-            np.savez(self._path, keys=list(self._kept), vectors=list(self._kept.values()))
+            np.savez(self._path, keys=list(self._kept), vectors=np.stack(list(self._kept.values())))
         return np.array([self._kept[key] for key in keys], np.float32)
 
 

@@ -2,7 +2,8 @@
 
 It is a logistic regression, which benchmarks/glosses/fit.py fits with and without the right names.
 When the right name is missing, a near miss can look just as good, so the upper range is squeezed:
-0.7 is given only where 70% were right even with most right names missing.
+0.7 is given only where 70% were right with half of the right names missing from the English list,
+or with four in five missing from a user's.
 """
 
 import numpy as np
@@ -13,12 +14,12 @@ SURE = 0.7
 # For a name of the English list, then for one of a user's. The columns are those of `evidence`.
 WEIGHTS = np.array(
     [
-        [-4.612, 0.218, 0.109, 0.242, 0.704, -0.505, 0.149, 0.304],
-        [-4.061, 0.083, 0.343, 0.16, 0.87, -0.125, 0.0, 0.249],
+        [-5.501, 0.093, 0.274, 0.32, 0.896, -0.266, 0.242, 0.226],
+        [-4.067, 0.127, 0.319, 0.106, 0.897, 0.077, 0.0, 0.227],
     ]
 )
 # The regression's value that becomes `SURE`, for each. Values up to `_UNCHANGED` stay as they are.
-THRESHOLDS = (0.98, 0.815)
+THRESHOLDS = (0.935, 0.97)
 _UNCHANGED, _MOST_ODDS = 0.5, 6.0
 
 

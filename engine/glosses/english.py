@@ -23,7 +23,7 @@ def shipped_names(model: str) -> Names | None:
             with np.load(DATA / f"{preset}.npz") as stored:
                 vectors = stored["levels"] * stored["steps"]
                 vectors += stored["middles"]
-                return _with_vectors(vectors, stored["usual_picture"])
+                return _with_vectors(vectors, stored["usual_picture"], stored["bias"])
     return None
 
 
@@ -31,7 +31,8 @@ def english_names(encoder: Encoder, progress: Progress = silent) -> Names:
     """The list as any model embeds it. That takes minutes, so keep the result."""
     about, _ = unbundle(LIST.read_bytes(), LIST.name)
     vectors = embedded(about["texts"], encoder, progress)
-    return _with_vectors(vectors, np.zeros(vectors.shape[1], np.float32))
+    unknown = np.zeros(vectors.shape[1], np.float32)
+    return _with_vectors(vectors, unknown, unknown)
 
 
 def english_digest() -> str:
@@ -49,6 +50,6 @@ def with_article(name: str) -> str:
     return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
 
 
-def _with_vectors(vectors: Floats, usual_picture: Floats) -> Names:
+def _with_vectors(vectors: Floats, usual_picture: Floats, bias: Floats) -> Names:
     about, arrays = unbundle(LIST.read_bytes(), LIST.name)
-    return Names(**about, **arrays, vectors=vectors, usual_picture=usual_picture)
+    return Names(**about, **arrays, vectors=vectors, usual_picture=usual_picture, bias=bias)

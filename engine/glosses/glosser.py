@@ -25,8 +25,6 @@ from index_config.errors import InputError, ModelError
 from index_config.words import folded
 
 _FIT, _SUPPORT, _SHARPNESS = 2.0, 1.2, 2.1
-# Some names are near every picture. So much of the usual picture is taken from each query.
-_USUAL, _USUAL_TEXT = 0.6, 0.5
 # Among the best few, a name loses this for a better synonym, and for each better name that ends in
 # the same word.
 _CROWD, _SYNONYM, _SAME_HEAD = 32, 4.0, 0.7
@@ -78,9 +76,6 @@ class Glosser:
         ]
         """A rough rating from 1 to 5, by the kind of name. NaN for a user's words."""
 
-        usual, text = english.usual_picture, english.vectors.mean(axis=0)
-        along = text * (usual @ text) / max(text @ text, 1e-12)
-        self._hub: Floats = (_USUAL * (usual - _USUAL_TEXT * along)).astype(np.float32)
         self._narrower, self._broader = np.ascontiguousarray(names.broader.T)
         self._guard = PeopleGuard(names)
 
@@ -123,14 +118,16 @@ class Glosser:
         remaining, names = iter(sets), self._names
         while block := [self._checked(images) for images in islice(remaining, _BLOCK)]:
             queries = np.stack([consensus(images, names.usual_picture) for images in block])
-            for images, cosines in zip(block, (queries - self._hub) @ names.vectors.T, strict=True):
+            for images, cosines in zip(
+                block, (queries - names.bias) @ names.vectors.T, strict=True
+            ):
                 english = cosines[: self._english]
                 yield len(images), (cosines - english.mean()) / max(english.std(), 1e-6)
 
     def _checked(self, images: Floats) -> Floats:
         if not len(images):
             raise InputError("A word needs a picture to be glossed.")
-        if (given := images.shape[1]) != (needed := len(self._hub)):
+        if (given := images.shape[1]) != (needed := len(self._names.bias)):
             raise ModelError(f"The pictures have {given} dimensions, and the names {needed}.")
         return np.asarray(images, np.float32)
 

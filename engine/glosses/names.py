@@ -51,6 +51,8 @@ class Names:
     """Links in both directions."""
     usual_picture: Floats
     """The model's mean vector for pictures of all kinds, or zeros where that is not known."""
+    bias: Floats
+    """Taken from every query, so that no name fits all pictures. Zeros where it is not known."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -73,6 +75,7 @@ class Names:
             self.broader_weights[broader],
             rows[self.synonyms[synonyms]],
             self.usual_picture,
+            self.bias,
         )
 
     def __add__(self, other: "Names") -> "Names":
@@ -86,6 +89,7 @@ class Names:
             np.concatenate((self.broader_weights, other.broader_weights)),
             np.concatenate((self.synonyms, other.synonyms + len(self))),
             self.usual_picture,
+            self.bias,
         )
 
     def to_bytes(self) -> bytes:

@@ -55,6 +55,7 @@ def own_names(
         broader_weights=np.empty(0, np.float32),
         synonyms=no_links,
         usual_picture=english.usual_picture,
+        bias=english.bias,
     )
 
 

@@ -4,6 +4,8 @@ The list has no word for a people or a faith. But a model will as gladly put "cu
 "black" or "gorilla" to a face, so such names are withheld from whatever may show a person.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from engine.arrays import Floats, Mask
@@ -11,10 +13,10 @@ from engine.glosses.names import Kind, Names
 
 _PORTRAIT = frozenset({"face", "man", "woman", "person", "boy", "girl", "portrait"})
 # Pictures may show a person if the names for people fit this well on average, unless some name
-# fits so much better than all of them, as "gorilla" does a gorilla.
-_LIKENESS, _PLAINLY_OTHER = 1.05, 2.3
+# fits so much better than all of them, as "gorilla" does a gorilla. From the last, they surely do.
+_LIKENESS, _PLAINLY_OTHER, _SURELY = 1.05, 2.3, 1.6
 # Other things are then offered only if they beat every person by this, as a doll or a guitar may.
-_MARGIN = 1.0
+_MARGIN = 0.5
 
 
 class PeopleGuard:
@@ -22,7 +24,9 @@ class PeopleGuard:
         english = names.kinds != Kind.OWN
         self._people = np.flatnonzero(names.kinds == Kind.PERSON)
         self._portrait = np.flatnonzero(english & [word in _PORTRAIT for word in names.words])
-        self._is_delicate: Mask = np.isin(names.kinds, (Kind.DELICATE, Kind.COLOUR))
+        # By text, so that a user's word for one of these is withheld with it.
+        delicate = set(compress(names.texts, np.isin(names.kinds, (Kind.DELICATE, Kind.COLOUR))))
+        self._is_delicate: Mask = np.array([text in delicate for text in names.texts], np.bool_)
         self._is_impersonal: Mask = np.isin(names.kinds, (Kind.THING, Kind.QUALITY))
 
     def withheld(self, fits: Floats) -> Mask | None:
@@ -31,6 +35,7 @@ class PeopleGuard:
             return None
         people = fits[self._people]
         likeness = (people.mean() + fits[self._portrait].mean()) / 2
-        if likeness < _LIKENESS or fits.max() > people.max() + _PLAINLY_OTHER:
+        is_other = fits.max() > people.max() + _PLAINLY_OTHER
+        if likeness < (_SURELY if is_other else _LIKENESS):
             return None
         return self._is_delicate | (self._is_impersonal & (fits < people.max() + _MARGIN))

@@ -1,0 +1,66 @@
+"""The shipped names, on photographs that the check of noisy photographs embeds anyway."""
+
+import numpy as np
+import pytest
+from matplotlib.cbook import get_sample_data
+
+from benchmarks.glosses.samples import read_names
+from engine import Index
+from engine.embed import load_text_encoder
+from engine.glosses import Glosser, shipped_names
+from engine.glosses.english import embedded
+from engine.glosses.names import Kind
+from index_config.models import DEFAULT_MODEL
+from ingest import Table
+
+
+@pytest.fixture(scope="module")
+def english():
+    return shipped_names(DEFAULT_MODEL)
+
+
+@pytest.fixture(scope="module")
+def index(real):
+    with Index(real.work / "photos-index") as index:
+        # With no noise, these are the same photographs as the noisy task's foreign side.
+        index.ingest(Table(real.noisy_task(1.0, 0, 0) / "qaa.tsv"), "qaa-x-clean")
+        yield index
+
+
+def test_photographs_get_their_names(real, index, english):
+    gold, glosser = read_names(real.data / "glosses" / "photos.tsv"), Glosser(english)
+    pairs = read_names(real.noisy_task(1.0, 0, 0) / "dict.tsv")
+    language = index._reader.language("qaa-x-clean")
+    words = [
+        (language.images(language.find(word)), gold[name])
+        for word, [name] in pairs.items()
+        if name in gold
+    ]
+    assert len(words) == 174
+    for count, least in ((1, (0.62, 0.86)), (3, (0.80, 0.95))):
+        cases = [(each[n : n + count], names) for each, names in words for n in range(9 - count)]
+        found = list(glosser.best_of_each((images for images, _ in cases), 5))
+        right = np.array(
+            [
+                [gloss.word.casefold() in names for gloss in best]
+                for best, (_, names) in zip(found, cases, strict=True)
+            ]
+        )
+        assert right[:, 0].mean() >= least[0] and right.any(axis=1).mean() >= least[1]
+        sure = np.array([best[0].confidence >= 0.7 for best in found])
+        assert sure.sum() >= 50 and right[sure, 0].mean() >= 0.7
+
+
+def test_people_get_no_guess_at_who_they_are(real, index, english):
+    drawings, glosser = real.unpacked("keywords") / "images", Glosser(english)
+    people = [file for code in ("1f468", "1f469") for file in drawings.glob(f"*/{code}.webp")]
+    assert len(people) >= 6
+    people.append(get_sample_data("grace_hopper.jpg", asfileobj=False))
+    for vector in index.embed(people):
+        kinds = {english.kinds[gloss.slot] for gloss in glosser.best(vector[None], 100)}
+        assert not kinds & {Kind.DELICATE, Kind.COLOUR}
+
+
+def test_the_shipped_vectors_are_the_models(english):
+    fresh = embedded(english.texts[::500], load_text_encoder(DEFAULT_MODEL))
+    assert np.einsum("ij,ij->i", fresh, english.vectors[::500]).min() > 0.998
