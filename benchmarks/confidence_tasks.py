@@ -133,6 +133,7 @@ def keyword_tasks(
     yield from cut("keywords, 40 English words", whole, random, 40, 40, code)
     yield from cut("keywords, 10 source words", whole, random, 10, 400, code)
     yield from cut("keywords, no source language", whole, random, 40, 400, None)
+    yield from cut("keywords, all words of both languages", whole, random, code=code)
 
 
 def vocabulary_of(language: Language) -> Vocabulary:
