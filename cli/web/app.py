@@ -13,9 +13,11 @@ from aiohttp.typedefs import Handler
 from cli.fields import NAMES
 from cli.web import messages as m
 from cli.web.access import Access
-from cli.web.api import ENDPOINTS, MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Api, Endpoint
+from cli.web.api import Api
+from cli.web.endpoints import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint
 from cli.web.errors import Refusal, describe
 from cli.web.openapi import description
+from cli.web.reviewing import Reviewing
 from cli.web.workers import Lane, Workers
 from engine import Index
 from engine.lookup.credits import public_origin, web_link
@@ -46,7 +48,7 @@ _MADE_PUBLIC: dict[str, Callable[[str], str]] = {"origin": public_origin, "page_
 class App:
     def __init__(self, index: Index, access: Access) -> None:
         self._index, self._access, self._workers = index, access, Workers()
-        self._api = Api(index, self._workers.progress)
+        self._groups = [group(index, self._workers.progress) for group in (Api, Reviewing)]
         self._uploads = asyncio.Semaphore(UPLOADS_IN_MEMORY)
 
     def application(self) -> web.Application:
@@ -57,11 +59,12 @@ class App:
         )
         app.router.add_get("/api/health", self.health)
         app.router.add_post("/api/session", self.sign_in)
-        for each in ENDPOINTS:
+        endpoints = [each for group in self._groups for each in group.endpoints()]
+        for each in endpoints:
             app.router.add_route(each.method, each.path, partial(self._call, each))
 
         # Files are read here once, so nothing in a request ever names one.
-        described = json.dumps(description(ENDPOINTS, open_to_all)).encode()
+        described = json.dumps(description(endpoints, open_to_all)).encode()
         app.router.add_get("/api/openapi.json", _constant(described, "application/json"))
         for file in resources.files(__package__).joinpath("static").iterdir():
             if file.name == "index.html":
@@ -121,7 +124,7 @@ class App:
             ask = endpoint.ask.model_validate(given | dict(request.match_info))
 
         def answer(*upload: bytes) -> web.Response:
-            reply = endpoint.handler(self._api, ask, *upload)
+            reply = endpoint.handler(ask, *upload)
             return _file(reply) if isinstance(reply, m.File) else _json(reply)
 
         if endpoint.upload:
@@ -138,6 +141,8 @@ class App:
 
     async def _close(self, app: web.Application) -> None:
         self._workers.close()
+        for group in self._groups:
+            group.close()
 
 
 def _constant(body: bytes, media_type: str) -> Callable[[web.Request], Awaitable[web.Response]]:

@@ -1,7 +1,7 @@
 """What the API takes, and those of its replies that are not the results of `Index`."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,7 +9,6 @@ from cli.fields import NAMES
 from engine.methods.registry import MOST_NAME_CHARACTERS
 from engine.options import Search
 from engine.results.lookups import Explanation, Lookup
-from engine.results.reviews import ImageQuality
 from engine.results.words import LanguageSize, Order
 from index_config.schema import HASH_PATTERN
 from index_config.words import MAX_WORD_CHARACTERS
@@ -90,34 +89,6 @@ class Credits(Ask):
     pictures: list[OfPicture] = Field(max_length=MOST_CREDITS)
 
 
-class JudgeTranslation(OfPairWord):
-    verdict: Literal["accepted", "rejected", "corrected"]
-    translation: Word
-    correction: Typed = Field("", description="The right word, for the verdict `corrected`.")
-
-
-class JudgePicture(OfPicture):
-    verdict: Literal["good", "bad"]
-
-
-class Reviews(OfPair):
-    offset: int = Field(0, ge=0)
-    k: Count = 50
-
-
-class Undo(Ask):
-    id: str = Field(max_length=64)
-
-
-class Waiting(OfPair):
-    after: Typed = ""
-    k: Count = 10
-
-
-class Download(OfPair):
-    format: Literal["tsv", "csv", "html", "anki", "lift"]
-
-
 class SignIn(Ask):
     token: str
 
@@ -147,14 +118,6 @@ class Overview:
 @dataclass(frozen=True)
 class ExplainedLookup(Explanation, Lookup):
     """A lookup with `explain`."""
-
-
-@dataclass(frozen=True)
-class PictureQuality:
-    """`removable` counts the pictures that were judged bad and are still indexed."""
-
-    table: list[ImageQuality]
-    removable: int
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from cli.web import messages as m
-from cli.web.api import MAX_UPLOAD_BYTES, Endpoint
+from cli.web.endpoints import MAX_UPLOAD_BYTES, Endpoint
 from cli.web.errors import Error
 
 Schema = dict[str, Any]

@@ -1,14 +1,10 @@
 """The page, in real Chromium."""
 # ruff: noqa: F811
 
-import shutil
-from urllib.parse import parse_qs, urlencode, urlsplit
-
-import pytest
-
-from cli.web.api import MAX_UPLOAD_BYTES
+from cli.web.endpoints import MAX_UPLOAD_BYTES
 from engine import register_method
 from engine.methods import registry
+from tests.support.browser import browser, expect, names, open_page, page, press, query_of, url  # noqa: F401
 from tests.support.gallery import (  # noqa: F401
     ARABIC,
     ENGLISH,
@@ -22,11 +18,6 @@ from tests.support.gallery import (  # noqa: F401
     serving,
 )
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-expect.set_options(timeout=60_000)
-
 CAT = "قطة"
 HAND_OVER = """([type, bytes]) => {
     const transfer = new DataTransfer();
@@ -34,49 +25,6 @@ HAND_OVER = """([type, bytes]) => {
     const options = { bubbles: true, clipboardData: transfer, dataTransfer: transfer };
     document.body.dispatchEvent(new (type === "paste" ? ClipboardEvent : DragEvent)(type, options));
 }"""
-
-
-@pytest.fixture(scope="module")
-def context():
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_context(reduced_motion="reduce")
-        browser.close()
-
-
-@pytest.fixture(scope="module")
-def url(opened_gallery):
-    with serving(opened_gallery) as client:
-        yield client.url
-
-
-@pytest.fixture
-def page(context, url, gallery):
-    """No test may see a script fail, an alert, a breach of the policy or another host."""
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-    page.on("request", lambda each: "://127.0.0.1:" in each.url or faults.append(each.url))
-    page.visit = lambda path, **query: page.goto(
-        f"{url}{path}?{urlencode({k.rstrip('_'): v for k, v in query.items()})}"
-    )
-    yield page
-    page.close()
-    assert not faults
-
-
-def query_of(page):
-    return {name: value for name, (value,) in parse_qs(urlsplit(page.url).query).items()}
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
-
-
-def names(page):
-    return page.locator(".name strong")
 
 
 def test_a_lookup_by_keyboard_alone(page, gallery):
@@ -162,13 +110,7 @@ def test_odd_words_stay_text_in_every_section(page, gallery):
         expect(names(page).first).to_have_text(ENGLISH[ARABIC[word][0]])
         expect(page.locator(".headword h2")).to_have_text(word)
         page.get_by_role("link", name="Browse").click()
-    gallery.correct(SCRIPT, "cat", "<i>x</i>", "ar")
-    page.visit("/review", word=SCRIPT, from_="ar", to="en")
-    expect(page.locator("[data-verdict=accepted] strong")).to_have_text("<i>x</i>")
-    expect(page.locator("#credits")).to_contain_text("<b>Synthetic English art</b>")
     assert not page.locator("body script, i, b, [onerror], [href^=javascript]").count()
-    page.get_by_role("link", name="Publish").click()
-    expect(page.locator(".subject")).to_have_text(f"{SCRIPT}cat<i>x</i>")
 
 
 def test_a_picture_is_chosen_dropped_or_pasted(page, tmp_path):
@@ -211,72 +153,6 @@ def test_browsing_shows_order_health_and_sources(page, gallery):
     )
 
 
-def test_a_review_by_keyboard_alone_to_its_end(page, gallery):
-    first, second, third = gallery.review_progress("ja").waiting
-    offered = [each.word for each in gallery.translate(first, "ja", k=5).translations]
-    pictures = gallery.explain(gallery.translate(first, "ja")).senses[0].images
-
-    def arrive(word):
-        expect(page.locator(".region:not([aria-busy]) .headword h2")).to_have_text(word)
-
-    page.visit("/review", from_="ja", to="en")
-    arrive(first)
-    press(page, "a ArrowDown r c")
-    page.keyboard.type("a bug")
-    press(page, "Enter g b n")
-    arrive(second)
-    standing = gallery.standing(first, "ja")
-    assert (standing.accepted, standing.rejected) == ((offered[0], "a bug"), tuple(offered[1:3]))
-    assert standing.good + standing.bad == tuple(each.content_hash for each in pictures)
-
-    # Undoing outlasts a reload, goes back to the word, and spares other people's decisions.
-    gallery.accept(third, "theirs", "ja")
-    page.reload()
-    arrive(second)
-    press(page, "u")
-    arrive(first)
-    press(page, "Control+z u")
-    expect(page.locator(".candidates .badge")).to_have_text(["Accepted", "Rejected"])
-    assert [each.translation for each in gallery.reviews()] == [*offered[:2], "theirs"]
-
-    press(page, "n")
-    arrive(second)
-    press(page, "t Escape p")
-    arrive(first)
-    press(page, "n")
-    arrive(second)
-    # The key that is A on a Latin keyboard, as an Arabic one reports it.
-    page.locator("body").dispatch_event("keydown", {"key": "ش", "code": "KeyA"})
-    expect(page.locator(".progress")).to_have_text("3 of 3 words reviewed")
-    press(page, "n")
-    page.get_by_role("link", name="Publish the dictionary").press("Enter")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Picture dictionary").press("Enter")
-    assert download.value.suggested_filename == "ja-en.html"
-    assert download.value.path().read_text().count("<article>") == 3
-
-
-def test_bad_pictures_are_tabulated_and_removed(page, gallery):
-    page.visit("/publish", from_="ja", to="en")
-    expect(page.get_by_text("No translation has been accepted yet")).to_be_visible()
-    gallery.ingest(Paintings({"one": [0]}, [8, 9]), "qaa")
-    page.get_by_role("link", name="Review", exact=True).click()
-    expect(names(page)).to_have_count(5)
-    page.get_by_label("From").select_option("qaa")
-    expect(page.locator(".headword h2")).to_have_text("one")
-    for name in ("Good", "Bad", "Reject cat"):
-        page.get_by_role("button", name=name, exact=True).click()
-    expect(page.locator(".candidates .badge")).to_have_text(["Rejected"])
-    page.get_by_role("link", name="Publish").click()
-    page.get_by_role("button", name="Undo one cat").click()
-    expect(page.locator(".decisions li")).to_have_count(2)
-    expect(page.get_by_role("row").last).to_contain_text("50%")
-    page.get_by_role("button", name="Remove 1 bad picture").click()
-    page.get_by_role("button", name="Remove", exact=True).click()
-    expect(page.locator("#status")).to_have_text("Removed 1 picture and 0 words.")
-    assert len(gallery.pictures("one", "qaa")) == 1
-
-
 def test_loading_unknown_and_failed_states(page, gallery):
     with held(gallery, "translate_many"):
         page.visit("/", word="hous", from_="en", to="ja")
@@ -288,13 +164,6 @@ def test_loading_unknown_and_failed_states(page, gallery):
     page.unroute("**/api/**")
     page.get_by_role("button", name="Try again").click()
     expect(names(page)).to_have_count(3)
-
-    page.locator("main").get_by_role("link", name="Review").click()
-    expect(page.locator(".candidates > li").first).to_be_focused()
-    page.route("**/api/reviews/*", lambda route: route.abort())
-    press(page, "a")
-    expect(page.locator("#status")).to_contain_text("Your decision on “house” was not saved")
-    expect(page.locator(".candidates .badge")).to_have_count(0)
 
 
 def test_a_token_is_asked_for_and_an_empty_index_says_so(page, gallery, monkeypatch):
@@ -321,8 +190,6 @@ def test_every_section_fits_a_phone(page, gallery):
         ("/picture", {}, ".dropzone"),
         ("/browse", {"lang": "ar", "order": "health"}, ".word"),
         ("/browse", {"lang": "ar", "word": CAT}, ".credit"),
-        ("/review", pair | {"word": SCRIPT}, ".choices"),
-        ("/publish", pair, ".subject"),
     ):
         page.visit(path, **query)
         expect(page.locator(last).first).to_be_visible()

@@ -16,7 +16,7 @@ import pytest
 from aiohttp.test_utils import make_mocked_request
 
 from cli.web.access import Access
-from cli.web.api import MAX_UPLOAD_BYTES
+from cli.web.endpoints import MAX_UPLOAD_BYTES
 from cli.web.errors import Refusal
 from engine import Index
 from index_config.errors import IndexBusyError, InputError, StoreError
