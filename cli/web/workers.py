@@ -21,6 +21,8 @@ class Lane(Enum):
     SEARCH = auto()
     MODEL = auto()
     BULK = auto()
+    # Whatever takes the index's write lock, which two threads would refuse each other.
+    WRITE = auto()
 
 
 _THREADS = {
@@ -28,6 +30,7 @@ _THREADS = {
     Lane.SEARCH: min(8, max(4, os.cpu_count() or 1)),
     Lane.MODEL: 1,
     Lane.BULK: 1,
+    Lane.WRITE: 1,
 }
 
 

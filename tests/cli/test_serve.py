@@ -1,21 +1,19 @@
 """The web API, over real loopback connections."""
 # ruff: noqa: F811
 
-import io
 import json
 import signal
 import socket
 import subprocess
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
-import jsonschema
 import openapi_spec_validator
 import pytest
 from aiohttp.test_utils import make_mocked_request
 
 from cli.web.access import Access
+from cli.web.api import Api
 from cli.web.endpoints import MAX_UPLOAD_BYTES
 from cli.web.errors import Refusal
 from engine import Index
@@ -25,6 +23,7 @@ from tests.support.gallery import (  # noqa: F401
     ARABIC,
     ENGLISH,
     Client,
+    Described,
     Paintings,
     gallery,
     held,
@@ -49,30 +48,9 @@ def api(running, gallery):
 
 
 def test_every_endpoint_answers_as_its_description_says(api, gallery):
-    described = api.get("openapi.json")
-    openapi_spec_validator.validate(described)
-    called = set()
-
-    def call(method, name, query=None, body=None, **in_path):
-        response = api.send(method, f"/api/{name}".format(**in_path), query, body)
-        assert response.status == 200, response.body
-        assert not any(
-            secret.encode() in response.body for secret in (gallery.place, "/private", "secret")
-        )
-        operation = described["paths"][f"/api/{name}"][method.lower()]
-        called.add(operation["operationId"])
-        assert set(query or ()) <= {each["name"] for each in operation.get("parameters", ())}
-        if not hasattr(response, "json"):
-            return response.body
-        for value, part in (
-            (body, operation.get("requestBody")),
-            (response.json, operation["responses"]["200"]),
-        ):
-            if isinstance(value, dict | list):
-                schema = part["content"]["application/json"]["schema"]
-                jsonschema.validate(value, schema | {"components": described["components"]})
-        return response.json
-
+    described = Described(api, hidden=(gallery.place, "/private", "secret"))
+    openapi_spec_validator.validate(described.description)
+    call = described.call
     pair, word = {"from": "ar", "to": "en"}, {"word": "قطة", "lang": "ar"}
     assert call("GET", "health")["status"] == "ok"
     assert {"lang": "ja", "words": 3, "images": 6} in call("GET", "index")["languages"]
@@ -92,24 +70,7 @@ def test_every_endpoint_answers_as_its_description_says(api, gallery):
     image = {"content_hash": picture["content_hash"]}
     assert call("POST", "credits", body={"pictures": [word | image]}) == [picture]
     assert call("GET", "thumbnails/{content_hash}", **image) == gallery.thumbnail(*image.values())
-
-    correction = {"verdict": "corrected", "translation": "cat", "correction": "=kitty"}
-    call("POST", "reviews/translations", body=CAT | correction)
-    bad = call("POST", "reviews/pictures", body=word | image | {"verdict": "bad"})
-    assert call("GET", "reviews", pair)[0] == bad
-    assert call("GET", "quality", {"lang": "ar"})["removable"] == 1
-    assert call("DELETE", "reviews/{id}", id=bad["id"]) == bad
-    assert call("POST", "prune", body={"lang": "ar"})["images"] == 0
-    assert call("GET", "standing", CAT)["accepted"] == ["=kitty"]
-    assert call("GET", "progress", pair)["translated"] == 1
-    assert "قطة,'=kitty" in call("GET", "dictionary", pair | {"format": "csv"}).decode()
-    lift = zipfile.ZipFile(io.BytesIO(call("GET", "dictionary", pair | {"format": "lift"})))
-    assert b"=kitty" in lift.read("ar-en.lift")
-    assert sum(name.endswith(".jpg") for name in lift.namelist()) == 1
-    operations = {
-        each["operationId"] for path in described["paths"].values() for each in path.values()
-    }
-    assert operations - called == {"sign_in"}
+    assert not described.uncalled(Api)
 
 
 def test_many_clients_get_the_answers_of_the_python_api(api, gallery):

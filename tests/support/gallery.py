@@ -14,6 +14,7 @@ from http.client import HTTPConnection
 from itertools import product
 from urllib.parse import urlencode
 
+import jsonschema
 import numpy as np
 import pytest
 from PIL import Image
@@ -141,6 +142,38 @@ class Client:
         response = self.send("GET", f"/api/{name}", query)
         assert response.status == 200, response.body
         return response.json
+
+
+class Described:
+    """Calls that must succeed, agree with the OpenAPI description, and show nothing `hidden`."""
+
+    def __init__(self, client, hidden=()):
+        self.client, self.hidden, self.called = client, hidden, set()
+        self.description = client.get("openapi.json")
+
+    def call(self, method, name, query=None, body=None, **in_path):
+        response = self.client.send(method, f"/api/{name}".format(**in_path), query, body)
+        assert response.status == 200, response.body
+        assert not any(secret.encode() in response.body for secret in self.hidden)
+        operation = self.description["paths"][f"/api/{name}"][method.lower()]
+        self.called.add(operation["operationId"])
+        assert set(query or ()) <= {each["name"] for each in operation.get("parameters", ())}
+        if not hasattr(response, "json"):
+            return response.body
+        for value, part in (
+            (body, operation.get("requestBody")),
+            (response.json, operation["responses"]["200"]),
+        ):
+            if isinstance(value, dict | list):
+                schema = part["content"]["application/json"]["schema"]
+                jsonschema.validate(value, schema | {"components": self.description["components"]})
+        return response.json
+
+    def uncalled(self, group):
+        """Of a class of endpoints."""
+        paths = self.description["paths"].values()
+        operations = {each["operationId"] for path in paths for each in path.values()}
+        return (operations & vars(group).keys()) - self.called
 
 
 @contextmanager
