@@ -88,7 +88,10 @@ def test_reading_never_imports_torch(home, command):
         ("export vectors --lang en -o out.parquet --index absent", "no index at"),
         ("ingest folder nowhere --lang en --index absent", "Cannot read the folder"),
         ("ingest vectors dict.tsv --lang en --model m --index absent", "as Parquet"),
-        ("translate kucing --from fr", "no French (fr) words. It has English (en), Indonesian (id)"),
+        (
+            "translate kucing --from fr",
+            "no French (fr) words. It has English (en), Indonesian (id)",
+        ),
         ("translate kucing --from Elvish", "not a language"),
         ("translate kucng --from id", "Close spellings: kucing"),
         ("eval absent --from id", "Cannot read absent"),
