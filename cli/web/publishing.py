@@ -1,0 +1,7 @@
+"""The endpoints of the Publish page, and their messages."""
+
+from cli.web.endpoints import Endpoints
+
+
+class Publishing(Endpoints):
+    pass
