@@ -25,10 +25,7 @@ def language_code(text: str, known: Collection[str] = ()) -> str:
     code = _as_code(given)
     if code and (given[:2].islower() or (len(given) == 2 and given.isupper())):
         return code
-    meant = readings(given)
-    # "Mono" is a name for Bodo in some language, but in English it names four others.
-    begun = [] if code or _by_name(given, "en") else _names_that_begin(given)
-    choices = list(dict.fromkeys([*meant, *begun]))
+    meant, choices = readings(given), possible_languages(given)
     if len(meant) == len(choices) == 1:
         return meant[0]
     if choices:
@@ -38,6 +35,13 @@ def language_code(text: str, known: Collection[str] = ()) -> str:
         f'"{text}" is not a language. Give a BCP 47 code such as id, a name such as '
         "Indonesian, or a private code from qaa to qtz."
     )
+
+
+def possible_languages(text: str) -> list[str]:
+    """Its `readings`, and where those leave doubt, the languages whose names begin with it."""
+    # "Mono" is a name for Bodo in some language, but in English it names four others.
+    begun = [] if _as_code(text) or _by_name(text, "en") else _names_that_begin(text)
+    return list(dict.fromkeys([*readings(text), *begun]))
 
 
 def readings(text: str) -> list[str]:

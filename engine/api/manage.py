@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from engine.api.core import Core
+from engine.api.naming import Naming
 from engine.embed.own import Model
 from engine.lookup.health import Health
 from engine.options import choose
@@ -29,7 +30,7 @@ class Feed(Protocol[Summary]):
     def feed(self, writer: Writer, language: str, model: str | None) -> Summary: ...
 
 
-class Manage(Core):
+class Manage(Naming):
     def ingest(
         self,
         source: Feed[Summary],

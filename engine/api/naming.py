@@ -3,7 +3,7 @@
 from engine.api.core import Core
 from engine.entries.store import entry_languages
 from engine.entries.text import one_line
-from engine.language_names import TOPIC, private_code, read_names
+from engine.store.language_names import TOPIC, private_code, read_names
 from index_config.errors import InputError
 
 

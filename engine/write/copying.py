@@ -10,7 +10,7 @@ from engine.concreteness.trained import TrainedRater
 from engine.npz import unbundle
 from engine.pack.language import Language
 from engine.review.log import PREFIX
-from engine.store import ledger
+from engine.store import language_names, ledger
 from engine.store.points import hash_list, is_unit
 from engine.store.sentences import Sentences
 from engine.store.statuses import ROWS_PER_READ
@@ -19,7 +19,7 @@ from engine.write.writer import Writer
 from index_config.documents import CONCRETENESS_MODEL, MANIFEST, MODELS, is_cache
 from index_config.errors import DamageError
 
-COPIED_TOPICS = PREFIX, ledger.TOPICS
+COPIED_TOPICS = PREFIX, ledger.TOPICS, language_names.TOPIC
 
 
 @dataclass(frozen=True)
