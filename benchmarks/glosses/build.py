@@ -20,7 +20,7 @@ from benchmarks.glosses.word_list import RAREST, Entry, WordList, zipf
 from benchmarks.glosses.wordnet_files import WordnetFiles
 from benchmarks.real_data import RealData
 from engine.arrays import Floats
-from engine.glosses.english import DATA, LIST, embedded
+from engine.glosses.english import DATA, LIST, PROMPTS, embedded
 from engine.glosses.names import Kind
 from engine.npz import bundle
 from index_config.models import MODEL_PRESETS
@@ -28,16 +28,16 @@ from index_config.models import MODEL_PRESETS
 # What a name gains or loses, in the units of a log probability, for each sign that people say it.
 # They are rounded from a softmax regression on the tuning part of samples.py, by the default model.
 WEIGHTS = {
-    "frequency": 1.3,
-    "high frequency": 0.4,
-    "phrase": 2.0,
-    "uses of a phrase": 2.0,
+    "frequency": 1.7,
+    "high frequency": 0.3,
+    "phrase": 3.0,
+    "uses of a phrase": 2.35,
     "not first choice": -0.25,
-    "in definitions": 0.7,
-    "kinds": -0.6,
-    "many kinds": -0.4,
-    "length": -0.85,
-    "plural": -0.6,
+    "in definitions": 0.75,
+    "kinds": -0.9,
+    "many kinds": -0.3,
+    "length": -1.1,
+    "plural": -0.55,
     "gerund": -0.7,
     "no noun": -1.0,
 }
@@ -176,7 +176,7 @@ def main() -> None:
     for preset in MODEL_PRESETS:
         vectors = Vectors(preset, args.work)
         usual = usual_picture(Samples(RealData(args.data, args.work), vectors, tuning=True))
-        write_vectors(preset, texts, embedded(texts, vectors), usual)
+        write_vectors(preset, texts, embedded(texts, PROMPTS[preset], vectors), usual)
 
 
 if __name__ == "__main__":

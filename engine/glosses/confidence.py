@@ -14,12 +14,12 @@ SURE = 0.7
 # For a name of the English list, then for one of a user's. The columns are those of `evidence`.
 WEIGHTS = np.array(
     [
-        [-5.501, 0.093, 0.274, 0.32, 0.896, -0.266, 0.242, 0.226],
-        [-4.067, 0.127, 0.319, 0.106, 0.897, 0.077, 0.0, 0.227],
+        [-5.073, 0.033, 0.338, 0.399, 0.81, -0.278, 0.186, 0.219],
+        [-3.865, 0.108, 0.34, 0.118, 0.825, 0.043, 0.0, 0.201],
     ]
 )
 # The regression's value that becomes `SURE`, for each. Values up to `_UNCHANGED` stay as they are.
-THRESHOLDS = (0.935, 0.97)
+THRESHOLDS = (0.905, 0.975)
 _UNCHANGED, _MOST_ODDS = 0.5, 6.0
 
 

@@ -1,12 +1,13 @@
 """The English list that ships with the package. benchmarks/glosses/build.py writes its files."""
 
+import re
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, unit_rows
 from engine.glosses.names import Encoder, Names
 from engine.npz import unbundle
 from engine.progress import Progress, silent
@@ -14,25 +15,34 @@ from index_config.models import MODEL_PRESETS
 
 DATA = Path(__file__).with_name("data")
 LIST = DATA / "english.npz"
+# More prompts gain about a point, which is worth their time only where the text tower is quick.
+ONE_PROMPT = ("a photo of {a}.",)
+PROMPTS = {
+    "default": (*ONE_PROMPT, "{bare}", "a close-up picture of {the}."),
+    "accurate": ONE_PROMPT,
+}
+_ARTICLE = re.compile("^an? ")
 
 
 def shipped_names(model: str) -> Names | None:
     """The list with a preset's vectors. None for any other model."""
     for preset, resolved in MODEL_PRESETS.items():
         if model in (preset, resolved):
+            about, arrays = unbundle(LIST.read_bytes(), LIST.name)
             with np.load(DATA / f"{preset}.npz") as stored:
+                arrays |= {key: stored[key] for key in ("usual_picture", "bias")}
                 vectors = stored["levels"] * stored["steps"]
                 vectors += stored["middles"]
-                return _with_vectors(vectors, stored["usual_picture"], stored["bias"])
+            return Names(**about, **arrays, vectors=vectors, prompts=PROMPTS[preset])
     return None
 
 
 def english_names(encoder: Encoder, progress: Progress = silent) -> Names:
     """The list as any model embeds it. That takes minutes, so keep the result."""
-    about, _ = unbundle(LIST.read_bytes(), LIST.name)
-    vectors = embedded(about["texts"], encoder, progress)
-    unknown = np.zeros(vectors.shape[1], np.float32)
-    return _with_vectors(vectors, unknown, unknown)
+    about, arrays = unbundle(LIST.read_bytes(), LIST.name)
+    vectors = embedded(about["texts"], ONE_PROMPT, encoder, progress)
+    arrays |= dict.fromkeys(("usual_picture", "bias"), np.zeros(vectors.shape[1], np.float32))
+    return Names(**about, **arrays, vectors=vectors, prompts=ONE_PROMPT)
 
 
 def english_digest() -> str:
@@ -40,16 +50,17 @@ def english_digest() -> str:
     return sha256(LIST.read_bytes()).hexdigest()[:16]
 
 
-def embedded(texts: Sequence[str], encoder: Encoder, progress: Progress = silent) -> Floats:
-    return np.asarray(
-        encoder.embed([f"a photo of {text}." for text in texts], progress), np.float32
-    )
+def embedded(
+    texts: Sequence[str], prompts: Sequence[str], encoder: Encoder, progress: Progress = silent
+) -> Floats:
+    sentences = [
+        prompt.format(a=text, bare=_ARTICLE.sub("", text), the=_ARTICLE.sub("the ", text))
+        for text in texts
+        for prompt in prompts
+    ]
+    vectors = np.asarray(encoder.embed(sentences, progress))
+    return unit_rows(vectors.reshape(len(texts), len(prompts), -1).mean(axis=1))
 
 
 def with_article(name: str) -> str:
     return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
-
-
-def _with_vectors(vectors: Floats, usual_picture: Floats, bias: Floats) -> Names:
-    about, arrays = unbundle(LIST.read_bytes(), LIST.name)
-    return Names(**about, **arrays, vectors=vectors, usual_picture=usual_picture, bias=bias)

@@ -1,7 +1,7 @@
 """Scores every name for a word's pictures.
 
     fit(name)   = the name's cosine to the pictures, as a standard score among the English names
-    score(name) = 2 fit + 1.2 log(sum of exp(2.1 fit) over it and its narrower names) + prior
+    score(name) = 2 fit + 1.15 log(sum of exp(2.1 fit) over it and its narrower names) + prior
 
 The sum is why "lamp" beats "table lamp": it gathers what "desk lamp" and "floor lamp" earn too.
 Standard scores let one set of constants serve every model. Names then lose points for repeating a
@@ -24,10 +24,10 @@ from engine.glosses.people import PeopleGuard
 from index_config.errors import InputError, ModelError
 from index_config.words import folded
 
-_FIT, _SUPPORT, _SHARPNESS = 2.0, 1.2, 2.1
+_FIT, _SUPPORT, _SHARPNESS = 2.0, 1.15, 2.1
 # Among the best few, a name loses this for a better synonym, and for each better name that ends in
 # the same word.
-_CROWD, _SYNONYM, _SAME_HEAD = 32, 4.0, 0.7
+_CROWD, _SYNONYM, _SAME_HEAD = 32, 7.0, 0.7
 # Puts a name after all the others, where `best` does not offer it.
 _WITHHELD = 1000.0
 _BLOCK = 64

@@ -39,7 +39,7 @@ class Names:
 
     words: list[str]
     texts: list[str]
-    """What was embedded for each word, after "a photo of"."""
+    """What was embedded for each word, such as "a lamp" or "someone swimming"."""
     vectors: Floats
     kinds: Bytes
     priors: Floats
@@ -53,6 +53,8 @@ class Names:
     """The model's mean vector for pictures of all kinds, or zeros where that is not known."""
     bias: Floats
     """Taken from every query, so that no name fits all pictures. Zeros where it is not known."""
+    prompts: Sequence[str]
+    """The sentences that each text was put in. Its vector is their mean."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -76,6 +78,7 @@ class Names:
             rows[self.synonyms[synonyms]],
             self.usual_picture,
             self.bias,
+            self.prompts,
         )
 
     def __add__(self, other: "Names") -> "Names":
@@ -90,11 +93,12 @@ class Names:
             np.concatenate((self.synonyms, other.synonyms + len(self))),
             self.usual_picture,
             self.bias,
+            self.prompts,
         )
 
     def to_bytes(self) -> bytes:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        about = {key: arrays.pop(key) for key in ("words", "texts")}
+        about = {key: arrays.pop(key) for key in ("words", "texts", "prompts")}
         return bundle(about, arrays | {"vectors": self.vectors.astype(np.float16)})
 
     @classmethod

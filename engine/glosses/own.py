@@ -14,7 +14,7 @@ from index_config.models import DEFAULT_MODEL
 from index_config.words import folded, spelling, word_fault
 
 # Someone took the trouble to list the word, so it counts as much as a common English one.
-PRIOR = 4.5
+PRIOR = 5.5
 
 
 def reads_any_language(model: str) -> bool:
@@ -48,7 +48,7 @@ def own_names(
     return Names(
         words=list(given),
         texts=texts,
-        vectors=embedded(texts, encoder, progress),
+        vectors=embedded(texts, english.prompts, encoder, progress),
         kinds=np.full(len(given), Kind.OWN, np.uint8),
         priors=np.full(len(given), PRIOR, np.float32),
         broader=no_links,
@@ -56,6 +56,7 @@ def own_names(
         synonyms=no_links,
         usual_picture=english.usual_picture,
         bias=english.bias,
+        prompts=english.prompts,
     )
 
 

@@ -12,11 +12,11 @@ from engine.arrays import Floats, Mask
 from engine.glosses.names import Kind, Names
 
 _PORTRAIT = frozenset({"face", "man", "woman", "person", "boy", "girl", "portrait"})
-# Pictures may show a person if the names for people fit this well on average, unless some name
-# fits so much better than all of them, as "gorilla" does a gorilla. From the last, they surely do.
-_LIKENESS, _PLAINLY_OTHER, _SURELY = 1.05, 2.3, 1.6
-# Other things are then offered only if they beat every person by this, as a doll or a guitar may.
-_MARGIN = 0.5
+# How well the names for people fit, on average, if the pictures show a person.
+_PERHAPS, _PROBABLY, _SURELY = 0.7, 1.05, 1.6
+# Short of that, a delicate name is offered if it beats every person by this, as "gorilla" does for
+# a gorilla. Other things need less, so that a doll or a guitar can be named.
+_DELICATE_MARGIN, _MARGIN = 2.3, 0.5
 
 
 class PeopleGuard:
@@ -35,7 +35,10 @@ class PeopleGuard:
             return None
         people = fits[self._people]
         likeness = (people.mean() + fits[self._portrait].mean()) / 2
-        is_other = fits.max() > people.max() + _PLAINLY_OTHER
-        if likeness < (_SURELY if is_other else _LIKENESS):
+        if likeness < _PERHAPS:
             return None
-        return self._is_delicate | (self._is_impersonal & (fits < people.max() + _MARGIN))
+        leads = fits - people.max()
+        withheld: Mask = self._is_delicate & ((leads < _DELICATE_MARGIN) | (likeness >= _SURELY))
+        if likeness >= (_PROBABLY if leads.max() < _DELICATE_MARGIN else _SURELY):
+            withheld |= self._is_impersonal & (leads < _MARGIN)
+        return withheld

@@ -62,5 +62,5 @@ def test_people_get_no_guess_at_who_they_are(real, index, english):
 
 
 def test_the_shipped_vectors_are_the_models(english):
-    fresh = embedded(english.texts[::500], load_text_encoder(DEFAULT_MODEL))
+    fresh = embedded(english.texts[::500], english.prompts, load_text_encoder(DEFAULT_MODEL))
     assert np.einsum("ij,ij->i", fresh, english.vectors[::500]).min() > 0.998

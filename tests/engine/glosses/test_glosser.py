@@ -28,12 +28,12 @@ def test_the_everyday_name_beats_the_narrower_ones(english, glosser):
 
 
 def test_synonyms_do_not_crowd_the_first_places(english, glosser, monkeypatch):
-    alike = {"truck", "lorry", "airplane", "aeroplane", "plane"}
+    alike = {"airplane", "aeroplane", "plane"}
     pictures = showing(english, "airplane", "truck")
     thinned = alike.intersection(words(glosser.best(pictures, 5)))
     monkeypatch.setattr(Glosser, "_thin_out", lambda *_: None)
     crowded = alike.intersection(words(glosser.best(pictures, 5)))
-    assert thinned < crowded
+    assert len(thinned) == 1 < len(crowded)
 
 
 def test_best_is_the_order_of_the_scores_among_any_subset(english, glosser):

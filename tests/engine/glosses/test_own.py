@@ -20,7 +20,7 @@ def test_a_gloss_is_embedded_in_place_of_its_word(english):
         [" ua ", "Okra", "ogelea", "ua"], encoder, english, ["x", "", "Swim", "flower"]
     )
     assert names.words == ["ua", "Okra", "ogelea"]
-    assert encoder.asked == [
+    assert encoder.asked[:: len(english.prompts)] == [
         "a photo of a flower.",
         "a photo of an okra.",
         "a photo of someone swimming.",
