@@ -1,0 +1,35 @@
+// What Review keeps in the browser: who is reviewing, and text that has been typed but not saved.
+
+/** `crypto.randomUUID` is missing on a plain http address, such as a phone uses. */
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** The value under `key`, which `make` gives the first time. */
+function lasting(storage, key, make) {
+  if (storage.getItem(key) === null) storage.setItem(key, make());
+  return storage.getItem(key);
+}
+
+/** This tab's place among the reviewers. */
+export const seat = () => lasting(sessionStorage, "seat", randomId);
+
+/** A tab starts with the browser's last name, and keeps its own if another tab changes it. */
+export const givenName = () => sessionStorage.getItem("reviewer") ?? localStorage.getItem("reviewer") ?? "";
+
+export function giveName(name) {
+  for (const storage of [sessionStorage, localStorage]) storage.setItem("reviewer", name);
+}
+
+/** People who give no name must still differ, or one would overrule the other unseen. */
+export function reviewer() {
+  const name = lasting(sessionStorage, "reviewer", givenName).normalize().replace(/\s+/g, " ").trim();
+  return name || lasting(localStorage, "guest", () => `Guest ${1000 + Math.floor(9000 * Math.random())}`);
+}
+
+/** The unsaved text of one sense, as `{ wrong, text }`. */
+export function draftOf({ from, to, word, sense }) {
+  const key = `draft ${JSON.stringify([from, to, word, sense])}`;
+  return {
+    read: () => JSON.parse(localStorage.getItem(key)),
+    keep: (draft) => (draft?.text ? localStorage.setItem(key, JSON.stringify(draft)) : localStorage.removeItem(key)),
+  };
+}
