@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from ingest.sources.mmid import Mmid
     from ingest.sources.search import Search
     from ingest.sources.table import Table
+    from ingest.sources.uploads import AddedWord, NewWord, Upload, Uploads
     from ingest.sources.vectors import Vectors
     from ingest.sources.webdataset import WebDataset
     from ingest.summary import IngestSummary
 
 __all__ = [
+    "AddedWord",
     "Credit",
     "Embedded",
     "Folder",
@@ -31,6 +33,7 @@ __all__ = [
     "ImageNet",
     "IngestSummary",
     "Mmid",
+    "NewWord",
     "Options",
     "Record",
     "Run",
@@ -39,12 +42,15 @@ __all__ = [
     "Status",
     "Table",
     "Unusable",
+    "Upload",
+    "Uploads",
     "Url",
     "Vectors",
     "WebDataset",
 ]
 _HOMES = {
     **dict.fromkeys(["Credit", "Embedded", "Record", "Status", "Unusable", "Url"], "record"),
+    **dict.fromkeys(["AddedWord", "NewWord", "Upload"], "sources.uploads"),
     "Identity": "identity",
     "IngestSummary": "summary",
     "Run": "run",

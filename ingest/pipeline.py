@@ -21,6 +21,7 @@ from ingest.intake import Intake
 from ingest.options import Options
 from ingest.pages import cld2_codes
 from ingest.record import Record, Unusable
+from ingest.renames import Renames
 from ingest.run import Run
 from ingest.schedule import Schedule
 from ingest.storing import Storing
@@ -57,6 +58,9 @@ class Source(ABC):
 
     options = Options()
     identity = Identity()
+    follows_renames = True
+    """Whether the old spelling of a word that has been renamed stands for the new one."""
+    may_lack_pictures = False
 
     @abstractmethod
     def records(self, run: Run) -> Iterator[Record]:
@@ -96,7 +100,10 @@ class Source(ABC):
             writer.use_model(model)
             total = self.survey(run, model)
 
-            records = stack.enter_context(closing(_named(self.records(run), run.shard)))
+            given, renames = self.records(run), Renames(writer, language)
+            if self.follows_renames:
+                given = renames.following(given)
+            records = stack.enter_context(closing(_named(given, run.shard)))
             if options.retry_failed:
                 records, total = _failed_before(records, run), None
             embedding = Embedding(writer, intake, model)
@@ -105,7 +112,8 @@ class Source(ABC):
                 storing.checked(embedding.run(schedule.outcomes(records)))
             )
             storing.store(tally.counting(outcomes, total, writer.progress))
-        if not (tally.records or tally.unread or options.retry_failed or run.shard.of > 1):
+        may_be_empty = self.may_lack_pictures or options.retry_failed or run.shard.of > 1
+        if not (tally.records or tally.unread or may_be_empty):
             raise InputError(f"{self} holds nothing to ingest.")
         followed = following.finish()
         small = is_first and 0 < embedding.embedded <= SMALL_COLLECTION and run.shard.of == 1
@@ -139,6 +147,7 @@ class Source(ABC):
             unclaimed=followed.unclaimed,
             moved_from=followed.moved_from,
             advised_model="accurate" if small and model == DEFAULT_MODEL else None,
+            renamed=renames.followed,
         )
 
 

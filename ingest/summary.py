@@ -20,6 +20,24 @@ class Skip:
 
 
 @dataclass(frozen=True)
+class SheetSummary:
+    """A dictionary's sheet has `senses` of `words`, and a number of `glosses` in each language.
+
+    Since its last run, some glosses were added and some withdrawn. `left_words` are no longer in
+    it, and lost what it had given them if it was `synced`.
+    """
+
+    words: int
+    senses: int
+    without_pictures: int
+    glosses: dict[str, int]
+    glosses_added: int
+    glosses_withdrawn: int
+    left_words: tuple[str, ...]
+    synced: bool
+
+
+@dataclass(frozen=True)
 class IngestSummary:
     """Every record is `added`, `already_indexed` or `skipped`. `skips` lists the first thousand.
 
@@ -33,6 +51,9 @@ class IngestSummary:
     It passes over `spared_words`, which have an item that could not be read, and the `unclaimed`
     images of the language, whose source is not recorded.
     `moved_from` is the path that the source had before. `advised_model` would do better here.
+
+    `renamed` has the source's spellings of words that have since been renamed, with their present
+    ones. A table names its `unused_columns`, and a dictionary's `sheet` says what it held.
     """
 
     lang: str
@@ -63,6 +84,9 @@ class IngestSummary:
     unclaimed: int
     moved_from: str | None
     advised_model: str | None
+    renamed: dict[str, str]
+    unused_columns: tuple[str, ...] = ()
+    sheet: SheetSummary | None = None
 
 
 class Tally:

@@ -11,6 +11,7 @@ from engine.files.dictionary import read_dictionary
 from engine.files.rows import DEFAULT_ENCODING
 from engine.files.word_list import read_word_list
 from engine.lookup.credits import web_link
+from index_config.errors import InputError
 from index_config.languages import language_code
 from ingest.options import Options, Service
 
@@ -27,13 +28,16 @@ WordColumn = Annotated[
 def folder(
     chosen: Options,
     folder: Annotated[
-        Path, typer.Argument(metavar="DIR", help="Holds DIR/<word>/<images>. It may be a zip.")
+        Path,
+        typer.Argument(
+            metavar="DIR", help="Holds DIR/<word>/<images> or DIR/<word>.jpg. It may be a zip."
+        ),
     ],
     encoding: Annotated[
         str, typer.Option(help="Of the names in a zip, such as cp437 for one from Explorer.")
     ] = DEFAULT_ENCODING,
 ) -> "ingest.Source":
-    """A folder or a zip with a subfolder of images for each word."""
+    """A folder or a zip with a subfolder for each word, or with images named for their words."""
     return ingest.Folder(folder, chosen, encoding=encoding)
 
 
@@ -42,16 +46,50 @@ def folder(
 def table(
     chosen: Options,
     file: Annotated[
-        Path, typer.Argument(help="Columns word and image: a URL, or a path from FILE.")
+        Path,
+        typer.Argument(
+            help="Columns word and image, or Headword, Sense, Gloss, Part of speech, Photo."
+        ),
     ],
     encoding: options.Encoding = DEFAULT_ENCODING,
     word_column: WordColumn = None,
     image_column: Annotated[
         str | None, typer.Option(metavar="NAME", help="Where the images are, if not under `image`.")
     ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--column",
+            metavar="ROLE=HEADING",
+            help="A column's role: word, sense, gloss, gloss:LANGUAGE, pos, photo or ignore.",
+        ),
+    ] = None,
+    photos: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the photographs are, if not by FILE.")
+    ] = None,
+    target: Annotated[
+        str, typer.Option("--to", metavar="L", help="The language of the glosses.")
+    ] = "en",
 ) -> "ingest.Source":
     """A TSV, CSV, workbook, JSON Lines or Parquet file, or a Hugging Face data set's folder."""
-    return ingest.Table(file, encoding, chosen, word_column=word_column, image_column=image_column)
+    roles: dict[str, list[str]] = {}
+    for each in columns or ():
+        role, _, heading = each.partition("=")
+        if not (role.strip() and heading.strip()):
+            raise InputError(
+                f'--column takes a role and a heading, as in word=Facal, not "{each}".'
+            )
+        roles.setdefault(role.strip(), []).append(heading)
+    return ingest.Table(
+        file,
+        encoding,
+        chosen,
+        word_column=word_column,
+        image_column=image_column,
+        columns=roles,
+        photos=photos,
+        target=target,
+    )
 
 
 @app.command()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,6 +16,9 @@ from cli.progress import progress_bars
 from index_config.errors import InputError
 from index_config.languages import named
 from ingest.options import Options
+
+if TYPE_CHECKING:
+    from ingest.summary import SheetSummary
 
 SKIPS_SHOWN, CAUSES_SHOWN, WORDS_SHOWN = 3, 12, 5
 PICTURES = ("max_images", "retry_failed")
@@ -114,7 +117,7 @@ def _run(
         warn(f"Error: could not read all of {part.origin}: {part.cause}.{kept}")
     if summary.unread:
         raise typer.Exit(1)
-    if summary.records and not summary.added and not summary.already_indexed:
+    if summary.records and not (summary.added or summary.already_indexed or summary.sheet):
         raise InputError(
             f"Nothing could be ingested. The commonest cause: {next(iter(summary.skipped))}."
         )
@@ -127,15 +130,20 @@ def _show(summary: ingest.IngestSummary) -> None:
         f"in {summary.seconds:.1f} s ({summary.embedded:,} embedded{device}); "
         f"{summary.already_indexed:,} already indexed; {sum(summary.skipped.values()):,} skipped"
     )
-    if summary.words:
+    if summary.sheet:
+        _show_sheet(summary.sheet)
+    elif summary.words:
         say(f"The source has {_some(summary.words, summary.first_words)}.")
     for cause, count in list(summary.skipped.items())[:CAUSES_SHOWN]:
         say(f"  {cause}: {count:,}")
         for skip in [skip for skip in summary.skips if skip.cause == cause][:SKIPS_SHOWN]:
             say(f"    {skip.word}: {skip.origin}" if skip.word else f"    {skip.origin}")
+    if summary.unused_columns:
+        say(f"Columns not used: {', '.join(summary.unused_columns)}. --column gives one a role.")
     _show_edits(summary)
     if summary.unfiltered:
-        say(f"Not filtered by language: {summary.unfiltered}.")
+        if not summary.sheet:
+            say(f"Not filtered by language: {summary.unfiltered}.")
     else:
         share = summary.pages_kept / summary.pages_judged
         judged = counted(summary.pages_judged, "image")
@@ -151,7 +159,23 @@ def _show(summary: ingest.IngestSummary) -> None:
         )
 
 
+def _show_sheet(sheet: SheetSummary) -> None:
+    bare = f"; {sheet.without_pictures:,} of the words without a photograph"
+    senses, words = counted(sheet.senses, "sense"), counted(sheet.words, "word")
+    say(f"The sheet has {senses} of {words}{bare * bool(sheet.without_pictures)}.")
+    for code, count in sheet.glosses.items():
+        say(f"Glosses in {named(code)}, which count as accepted translations: {count:,}.")
+    if sheet.glosses_withdrawn or sheet.glosses_added not in (0, sum(sheet.glosses.values())):
+        say(f"New glosses: {sheet.glosses_added:,}. Withdrawn: {sheet.glosses_withdrawn:,}.")
+    if left := sheet.left_words:
+        fate = "Removed what it gave to" if sheet.synced else "Kept until this is run with --sync:"
+        say(f"{fate} {_some(len(left), left)} that left the sheet.")
+
+
 def _show_edits(summary: ingest.IngestSummary) -> None:
+    if summary.renamed:
+        pairs = [f"{old} as {new}" for old, new in summary.renamed.items()]
+        say(f"Renamed in the index, and filed so: {_some(len(pairs), pairs)}.")
     if summary.moved_from:
         say(f"This is the source that was at {summary.moved_from}.")
     if summary.replaced:

@@ -92,15 +92,20 @@ class Entries:
 
     def write(self, entries: Mapping[str, StoredEntry]) -> None:
         """One with nothing in it is deleted."""
-        values = {
-            word: json.dumps(asdict(each)).encode()
-            for word, each in entries.items()
-            if each.senses or each.sheets
-        }
+        values = {word: value for word, each in entries.items() if (value := _value(each))}
         if entries:
             self._records.put(self.topic, values)
             self._records.delete(self.topic, entries.keys() - values.keys())
             touch(self._records, self._language, [self.topic])
+
+    def update(self, entries: Mapping[str, StoredEntry]) -> None:
+        """As `write`, for those that differ from what is stored."""
+        held = self._records.get(self.topic, entries)
+        self.write({word: each for word, each in entries.items() if _value(each) != held.get(word)})
+
+
+def _value(entry: StoredEntry) -> bytes | None:
+    return json.dumps(asdict(entry)).encode() if entry.senses or entry.sheets else None
 
 
 def parsed_entry(value: bytes) -> StoredEntry:

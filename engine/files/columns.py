@@ -20,12 +20,12 @@ SCORED = (
 )
 
 # Surest first. A column that is headed by its language's name outranks them all.
-_WORD_HEADINGS = (
+WORD_HEADINGS = (
     ("word", "headword", "mot", "palabra", "palavra", "parola", "wort", "woord", "kata", "слово"),
     ("lemma", "lexeme", "term", "entry", "vernacular"),
     ("source", "src", "foreign", "original"),
 )
-_TRANSLATION_HEADINGS = (
+TRANSLATION_HEADINGS = (
     ("translation", "target", "tgt", "trg", "traduction", "traducción", "tradução", "traduzione"),
     ("übersetzung", "vertaling", "terjemahan", "перевод", "equivalent", "candidate"),
     ("gloss", "meaning", "arti"),
@@ -181,7 +181,7 @@ class _Header:
         return self._names[at] == "source" and len(before) > 1 and "target" not in self._names
 
     def _plain(self, at: int, role: Role) -> int:
-        tiers = _WORD_HEADINGS if role == Role.WORD else _TRANSLATION_HEADINGS
+        tiers = WORD_HEADINGS if role == Role.WORD else TRANSLATION_HEADINGS
         return next((10 - n for n, tier in enumerate(tiers) if _is_among(self._names[at], tier)), 0)
 
     def _is_scored(self, at: int, word: int) -> bool:
@@ -208,5 +208,5 @@ def _is_among(name: str, headings: Container[str]) -> bool:
 
 def _without_role(name: str) -> str:
     """The language in "English gloss" or "word in English"."""
-    roles = {each for tier in (*_WORD_HEADINGS, *_TRANSLATION_HEADINGS) for each in tier} | {"in"}
+    roles = {each for tier in (*WORD_HEADINGS, *TRANSLATION_HEADINGS) for each in tier} | {"in"}
     return " ".join(part for part in name.split() if not _is_among(part, roles))

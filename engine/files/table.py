@@ -57,19 +57,26 @@ def read_table(
     def is_header(cells: list[str]) -> bool:
         return set(required) <= set(names(cells))
 
-    rows = read_sheet(path) if is_workbook(path) else _from_header(path, encoding, is_header)
-    header = next(
-        (cells for _, cells in islice(rows, LINES_ABOVE_HEADER) if is_header(cells)), None
-    )
-    if header is None:
+    if not (found := read_headed(path, is_header, encoding)):
         raise InputError(f"{path} has no header row with the columns {' and '.join(required)}.")
+    header, rows = found
     columns = find_columns(names(header), [*required, *optional], path)
     blank = dict.fromkeys([*required, *optional], "")
-    for line, cells in without_totals(rows):
-        # Files joined end to end repeat their header.
-        if cells != header:
-            named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
-            yield TableRow(line, blank | named, len(cells) > len(header))
+    for line, cells in rows:
+        named = {name: cells[at] for name, at in columns.items() if at < len(cells)}
+        yield TableRow(line, blank | named, len(cells) > len(header))
+
+
+def read_headed(
+    path: Path, is_header: Callable[[list[str]], bool], encoding: str
+) -> tuple[list[str], Iterator[Row]] | None:
+    """The first row that is a header, if there is one, and the rows below it."""
+    rows = read_sheet(path) if is_workbook(path) else _from_header(path, encoding, is_header)
+    for _, header in islice(rows, LINES_ABOVE_HEADER):
+        if is_header(header):
+            # Files joined end to end repeat their header.
+            return header, (row for row in without_totals(rows) if row[1] != header)
+    return None
 
 
 def _from_header(

@@ -14,6 +14,7 @@ from index_config.words import spelling
 from ingest.archives import ARCHIVE_ENDINGS, is_picture_name
 from ingest.identity import Identity
 from ingest.litter import is_litter
+from ingest.names import UNNAMED, stem, words_of_files
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
@@ -33,6 +34,8 @@ _SPLIT = re.compile(
 
 class Folder(Source):
     """`path/<word>/<images>`. Images may lie deeper, and are ranked by name: 9 before 10.
+
+    Or the files are named for their words, as in `path/cù.jpg` and `path/cù (2).jpg`.
 
     The words may also lie in a data set's splits, as in `path/train/<word>/<images>`. `path` may be
     a zip file, whose names are in `encoding` unless they say otherwise.
@@ -80,14 +83,22 @@ class Folder(Source):
         except OSError as error:
             place = error.filename or self
             raise InputError(f"Cannot read the folder {place}: {error.strerror}.") from None
-        for entry in entries:
+        named = words_of_files(each.name for each in entries if _is_picture(each))
+        # A few pictures among the words' folders are strays.
+        named = named if len(named) > sum(each.is_dir() for each in entries) else {}
+        # Without its ending, so that "cù.jpg" comes before "cù (2).jpg".
+        for entry in sorted(entries, key=_order_of_stems) if named else entries:
             if entry.is_dir():
                 yield from _images(entry.name, entry)
+            elif entry.name in named:
+                yield from ((word, entry, None) for word in named[entry.name])
+                if not named[entry.name]:
+                    yield "", entry, Unusable(UNNAMED)
             elif isinstance(entry, Path) and not entry.exists():
                 # It may be a word's folder on a drive that is not mounted.
                 yield entry.name, entry, Unusable("broken link", obscures=True)
             else:
-                yield "", entry, Unusable("not in a word's folder")
+                yield "", entry, Unusable("not an image" if named else "not in a word's folder")
 
 
 def _word_level(root: Entry) -> list[Entry]:
@@ -106,7 +117,8 @@ def _word_level(root: Entry) -> list[Entry]:
             )
     # Zipping a folder puts that folder at the top.
     wrapped = isinstance(root, Zipped) and not root.name and len(folders) == 1
-    if wrapped and _holds_only_folders(_visible(folders[0]), but_strays=True):
+    inner = _visible(folders[0]) if wrapped else []
+    if _holds_only_folders(inner, but_strays=True) or _is_flat(inner):
         return [*loose, *_word_level(folders[0])]
     return entries
 
@@ -114,8 +126,18 @@ def _word_level(root: Entry) -> list[Entry]:
 def _holds_only_folders(entries: Sequence[Entry], but_strays: bool = False) -> bool:
     """Files that are no pictures do not count. Strays are pictures that the folders outnumber."""
     folders = sum(entry.is_dir() for entry in entries)
-    pictures = sum(is_picture_name(entry.name) and not entry.is_dir() for entry in entries)
+    pictures = sum(map(_is_picture, entries))
     return folders > pictures if but_strays else folders > 0 and not pictures
+
+
+def _is_picture(entry: Entry) -> bool:
+    return is_picture_name(entry.name) and not entry.is_dir()
+
+
+def _is_flat(entries: Sequence[Entry]) -> bool:
+    """Whether the files are named for several words, unlike those in one word's folder."""
+    named = words_of_files(each.name for each in entries if _is_picture(each))
+    return len({word for own in named.values() for word in own if not word.isdecimal()}) > 1
 
 
 def _is_index(entry: Entry) -> bool:
@@ -146,4 +168,12 @@ def _visible(folder: Entry) -> list[Entry]:
 
 
 def _natural_order(entry: Entry) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), spelling(entry.name)), entry.name
+    return _padded(spelling(entry.name)), entry.name
+
+
+def _order_of_stems(entry: Entry) -> tuple[str, str]:
+    return _padded(stem(entry.name)), entry.name
+
+
+def _padded(name: str) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)

@@ -1,21 +1,28 @@
 """A table of words and images, as files, URLs or the images themselves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.files.rows import DEFAULT_ENCODING
+from engine.write.writer import Writer
 from index_config.errors import InputError
+from index_config.languages import language_code
 from index_config.layout import File
-from index_config.place import is_url
 from index_config.schema import content_hash, file_origin
-from ingest.archives import ARCHIVE_ENDINGS, origin_of
+from ingest.archives import ARCHIVE_ENDINGS
 from ingest.identity import Identity
 from ingest.options import Options
 from ingest.pipeline import Source
-from ingest.record import Record, Unusable, Url, content_origin
+from ingest.record import Record, Unusable, content_origin
 from ingest.run import Run
-from ingest.tables.files import Finder, tables_in
-from ingest.tables.rows import Columns, Row, credit_of, read_rows
+from ingest.sheets.headings import Headings, Role, named_roles
+from ingest.sheets.reading import Sheet
+from ingest.sheets.source import SheetSource
+from ingest.summary import IngestSummary
+from ingest.tables.files import tables_in
+from ingest.tables.photos import Photos
+from ingest.tables.rows import Columns, Row, credit_of, is_typed, page_of, read_rows
 
 
 class Table(Source):
@@ -25,6 +32,12 @@ class Table(Source):
     `path` is delimited text, a workbook, JSON Lines or Parquet, which may hold the images
     themselves; or the folder of a Hugging Face data set. Without a `word` column, `label`,
     `caption` or `text` is used, unless `word_column` names another.
+
+    Text or a workbook may be a dictionary's sheet, headed Headword, Sense, Gloss, Part of speech
+    and Photo, or the like. Its glosses are accepted translations into `target`, unless their
+    heading names a language. `columns` gives the headings of the roles word, sense, gloss, pos,
+    photo and ignore, as in `{"word": "Facal", "gloss:fr": "Fraingis"}`. `photos` is the folder of
+    the photographs.
     """
 
     def __init__(
@@ -35,42 +48,64 @@ class Table(Source):
         *,
         word_column: str | None = None,
         image_column: str | None = None,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        photos: File | None = None,
+        target: str = "en",
     ) -> None:
         self._path, self._encoding, self.options = Path(path), encoding, options or Options()
-        self._columns = Columns.named(word_column, image_column)
+        self._photos, self._target = Path(photos) if photos else None, target
+        self._roles = named_roles(columns or {}, word_column, image_column)
+        word, image = (self._roles.get((role, ""), [None])[0] for role in (Role.WORD, Role.PHOTO))
+        self._columns = Columns.named(word, image)
         # Another column of one file is another source.
-        kind = " ".join(["table", *filter(None, (word_column, image_column))])
+        kind = " ".join(["table", *filter(None, (word, image))])
         self.identity = Identity.of(kind, self._path, beside=not self._path.is_dir())
 
     def __str__(self) -> str:
         return str(self._path)
 
+    def feed(self, writer: Writer, language: str, model: str | None) -> IngestSummary:
+        if self._path.is_dir() or is_typed(self._path) or self._path.name.endswith(ARCHIVE_ENDINGS):
+            if any(role not in (Role.WORD, Role.PHOTO) for role, _ in self._roles):
+                raise InputError(
+                    f"Senses and glosses are read from text or a workbook: not {self}."
+                )
+            return super().feed(writer, language, model)
+        target = language_code(self._target, writer.backend.language_codes())
+        sheet = Sheet(self._path, self._encoding, Headings(language, target, self._roles))
+        if sheet.is_plain:
+            summary = super().feed(writer, language, model)
+        else:
+            photos = Photos(self._path, self._photos)
+            source = SheetSource(sheet, photos, self.options, self.identity)
+            summary = source.feed(writer, language, model)
+        return replace(summary, unused_columns=tuple(sheet.unused))
+
     def survey(self, run: Run, model: str) -> int | None:
-        return sum(row.word in run.shard for _, row in self._rows())
+        return sum(row.word in run.shard for table in self._tables() for row in self._rows(table))
 
     def records(self, run: Run) -> Iterator[Record]:
-        finder = Finder()
-        return (_record(table, row, finder) for table, row in self._rows())
+        for table in self._tables():
+            photos = Photos(table, self._photos)
+            for row in self._rows(table):
+                yield from _records(table, row, photos)
 
-    def _rows(self) -> Iterator[tuple[Path, Row]]:
+    def _tables(self) -> list[Path]:
         if self._path.name.endswith(ARCHIVE_ENDINGS):
             raise InputError(f"{self} is a tar file. If img2dataset wrote it, it is a webdataset.")
-        for table in tables_in(self._path) if self._path.is_dir() else [self._path]:
-            yield from ((table, row) for row in read_rows(table, self._columns, self._encoding))
+        return tables_in(self._path) if self._path.is_dir() else [self._path]
+
+    def _rows(self, table: Path) -> Iterator[Row]:
+        return read_rows(table, self._columns, self._encoding)
 
 
-def _record(table: Path, row: Row, finder: Finder) -> Record:
-    word, image, page_url = row.word, row.image, row.details["page_url"]
+def _records(table: Path, row: Row, photos: Photos) -> Iterator[Record]:
+    word, image = row.word, row.image
     if row.fault or not image:
         fault = Unusable(row.fault or "no image named", obscures=bool(row.fault))
-        return Record(word, f"{file_origin(table)}, {row.place}", fault)
-    page = row.details["page_text"] or (Url(page_url, trusted=True) if page_url else None)
-    content: Path | bytes | Url
-    if isinstance(image, bytes):
-        origin, content = content_origin(file_origin(table), content_hash(image)), image
-    elif is_url(image):
-        origin, content = origin_of(image), Url(image, trusted=True)
+        yield Record(word, f"{file_origin(table)}, {row.place}", fault)
+    elif isinstance(image, bytes):
+        origin = content_origin(file_origin(table), content_hash(image))
+        yield Record(word, origin, image, page=page_of(row.details), credit=credit_of(row.details))
     else:
-        content = finder.find(table.parent, image)
-        origin = file_origin(content)
-    return Record(word, origin, content, page=page, credit=credit_of(row.details))
+        yield from photos.records(word, image, row.details)

@@ -14,7 +14,7 @@ from index_config.place import is_url
 from index_config.schema import WORD
 from index_config.words import storable
 from ingest.archives import origin_of
-from ingest.record import Credit
+from ingest.record import Credit, Url
 
 IMAGE = "image"
 # The first that a table has is used. Hugging Face and img2dataset write the later ones.
@@ -22,6 +22,7 @@ WORD_COLUMNS = (WORD, "label", "caption", "text")
 IMAGE_COLUMNS = (IMAGE, "file_name", "image_file_name", "img", "jpg", "png", "webp", "url")
 DETAILS = ("page_url", "page_text", "licence", "author")
 ALIASES = {"license": "licence"}
+_PARQUET, _JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
 ROWS_PER_READ, LINES_SAMPLED = 64, 100
 
 
@@ -72,10 +73,15 @@ class Columns:
             )
 
 
+def is_typed(path: Path) -> bool:
+    """Whether its cells are values, and not text under a header."""
+    return path.suffix.lower() in (*_PARQUET, *_JSON)
+
+
 def read_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
-    if path.suffix.lower() in (".parquet", ".pq"):
+    if path.suffix.lower() in _PARQUET:
         return _parquet_rows(path, columns)
-    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+    if path.suffix.lower() in _JSON:
         return _json_rows(path, columns, encoding)
     return _text_rows(path, columns, encoding)
 
@@ -97,6 +103,11 @@ def details_of(cells: Mapping[str, object]) -> dict[str, str]:
 def credit_of(details: Mapping[str, str]) -> Credit:
     page = details["page_url"]
     return Credit(origin_of(page) if is_url(page) else page, details["licence"], details["author"])
+
+
+def page_of(details: Mapping[str, str]) -> str | Url | None:
+    address = details["page_url"]
+    return details["page_text"] or (Url(address, trusted=True) if address else None)
 
 
 def _typed_row(place: str, cells: Mapping[str, Any]) -> Row:

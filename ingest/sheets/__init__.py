@@ -1,0 +1,1 @@
+"""A dictionary maker's spreadsheet: headwords with their senses, glosses and photographs."""
