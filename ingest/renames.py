@@ -21,7 +21,7 @@ class Renames:
         self.followed: dict[str, str] = {}
         if self._now:
             catalogue, stored = writer.backend.catalogue(language), Entries(records, language)
-            self._reused = {word for word, each in stored.read(self._now).items() if each.senses}
+            self._reused = {word for word, each in stored.read(self._now).items() if each.is_listed}
             self._reused |= self._now.keys() & (catalogue.slots.keys() if catalogue else set())
 
     def present(self, word: str, belongs: Callable[[str], bool]) -> str:

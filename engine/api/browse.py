@@ -13,6 +13,7 @@ from engine.lookup.headwords import Headwords, all_headwords, headwords, one_wor
 from engine.lookup.health import Health
 from engine.options import check_limits, choose
 from engine.pack.language import Language
+from engine.results.entries import WordSense
 from engine.results.lookups import Explanation, Lookup, Match, StoredImage
 from engine.results.words import (
     Entry,
@@ -98,6 +99,11 @@ class Browse(Translate):
         """As `entries`, for the one word that was meant."""
         return self._entry(*self._headword(word, lang))
 
+    def senses(self, word: str, lang: str) -> tuple[WordSense, ...]:
+        """Those of a word that is spelt exactly as it is held. It reads no images."""
+        entries = headwords(self._reader, lang)
+        return entries.senses(entries.find_exactly(word))
+
     def pictures(
         self, words: str | Iterable[str], lang: str, only: Collection[str] | None = None
     ) -> list[Picture]:
@@ -129,8 +135,8 @@ class Browse(Translate):
         if sense is not None:
             entries, word = self._headword(lookup.word, lookup.source)
             only = entries.sense(word, sense).pictures
-        foreign, native = map(self._pictured, (lookup.source, lookup.target))
-        return evidence.explain(lookup, foreign, native, only)
+        foreign = self._pictured(lookup.source) if lookup.matched else None
+        return evidence.explain(lookup, foreign, self._pictured(lookup.target), only)
 
     def thumbnail(self, image: StoredImage | Picture | str) -> bytes | None:
         """A small JPEG of an image or a content hash, or None for one that came as a vector."""

@@ -17,7 +17,7 @@ from engine.results.lookups import Lookup
 from engine.results.words import Entry
 from engine.review.log import Log
 from engine.write import removal
-from engine.write.renaming import finish_renaming, rename
+from engine.write.renaming import rename
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.languages import named
@@ -89,7 +89,6 @@ class Editing(Browse):
         """
         old, new = spelling(word), one_line(new, "a word")
         with self._changing() as writer:
-            finish_renaming(writer)
             entries = headwords(self._reader, lang)
             renamed = Respellings(self._records, entries.code).read().get(old) == new
             if not (renamed and old not in entries) and entries.find_exactly(old) != new:

@@ -28,7 +28,6 @@ class Respellings:
         self._records.put(self._topic, values)
         self._records.delete(self._topic, changed.keys() & {new})
 
-    def forget(self, word: str | None = None) -> None:
-        """Those of one word, or all."""
-        former = [old for old, now in self.read().items() if word in (None, now)]
+    def forget(self, word: str) -> None:
+        former = [old for old, now in self.read().items() if now == word]
         self._records.delete(self._topic, former)

@@ -32,10 +32,20 @@ class StoredEntry:
     """`sheets` holds what each spreadsheet last said of the word, by the spreadsheet's name.
 
     An entry without senses has been removed, and is kept so that a sheet does not bring it back.
+    A `hidden` one is not in the dictionary until its word has pictures again.
     """
 
     senses: Sequence[StoredSense] = (StoredSense(),)
     sheets: Mapping[str, Any] = field(default_factory=dict)
+    hidden: bool = False
+
+    @property
+    def is_listed(self) -> bool:
+        return bool(self.senses) and not self.hidden
+
+    def restored(self) -> Self:
+        """As an entry of the dictionary. One that had been removed starts afresh."""
+        return replace(self, hidden=False) if self.senses else type(self)()
 
     def shown(self, indexed: Sequence[str]) -> tuple[WordSense, ...]:
         """Pictures that no sense names belong to the first."""
@@ -111,11 +121,9 @@ def _value(entry: StoredEntry) -> bytes | None:
 def parsed_entry(value: bytes) -> StoredEntry:
     try:
         found = json.loads(value)
-        senses = (StoredSense(**each) for each in found["senses"])
-        return StoredEntry(
-            tuple(replace(each, pictures=tuple(each.pictures)) for each in senses), found["sheets"]
-        )
-    except (ValueError, TypeError, KeyError):
+        senses = (StoredSense(**each) for each in found.pop("senses"))
+        return StoredEntry(tuple(replace(s, pictures=tuple(s.pictures)) for s in senses), **found)
+    except (ValueError, TypeError, KeyError, AttributeError):
         raise DamageError("A stored entry is damaged") from None
 
 

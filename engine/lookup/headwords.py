@@ -55,7 +55,9 @@ class Headwords:
 
     @cached_property
     def sense_count(self) -> int:
-        return len(self) + sum(len(each.senses[1:]) for each in self._stored.values())
+        return len(self) + sum(
+            len(e.senses[1:]) for word, e in self._stored.items() if word in self
+        )
 
     def find(self, typed: str) -> list[str]:
         if not (found := self.spellings.matching(typed)):
@@ -69,10 +71,10 @@ class Headwords:
 
     def stored(self, word: str) -> StoredEntry:
         entry = self._stored.get(word, _PLAIN)
-        return entry if entry.senses else StoredEntry(sheets=entry.sheets)
+        return entry if entry.is_listed else entry.restored()
 
     def is_recorded(self, word: str) -> bool:
-        return word in self._stored and bool(self._stored[word].senses)
+        return word in self._stored and self._stored[word].is_listed
 
     def pictures(self, word: str) -> list[str]:
         if not self.language or word not in self.slots:
@@ -109,14 +111,14 @@ def headwords(reader: Reader, name: str) -> Headwords:
     try:
         language = reader.language(name)
     except UnknownLanguageError:
-        if not any(each.senses for each in _stored(reader, reader.code(name)).values()):
+        if not any(each.is_listed for each in _stored(reader, reader.code(name)).values()):
             raise
     code = language.code if language else reader.code(name)
     stored, translated = _stored(reader, code), board(reader, code).translated()
 
     def made() -> Headwords:
-        listed = translated.union(word for word, each in stored.items() if each.senses)
-        unpictured = listed.difference(language.catalogue.slots if language else ())
+        listed = (translated - stored.keys()).union(w for w, e in stored.items() if e.is_listed)
+        unpictured = frozenset(listed).difference(language.catalogue.slots if language else ())
         derived = reader.derived.get((Memo, code), Memo, (language, unpictured))
         return Headwords(code, language, stored, unpictured, derived)
 

@@ -7,8 +7,8 @@ writer carries it out.
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
@@ -17,12 +17,16 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.backends.base import Backend
+from engine.entries.prints import Prints
 from engine.pack.catalogue import Catalogue
 from engine.pack.language import Language
 from engine.results.items import Removal
 from engine.store.ledger import ledgers, release
 from engine.store.points import hash_list, hex_list
 from engine.store.statuses import Removed
+from engine.write.entries import hide, keep_translated
+from engine.write.renaming import finish_renaming
+from engine.write.topics import forget_language
 from engine.write.writer import Writer
 from index_config.documents import calibration_name, pair_model_name
 from index_config.errors import InputError
@@ -35,21 +39,27 @@ PLANS = "removal"
 
 @dataclass(frozen=True)
 class Plan:
-    """`words` go altogether. If the language goes `whole`, nothing need be listed."""
+    """`words` go altogether. If the language goes `whole`, nothing need be listed.
+
+    A word that only loses its pictures stays in the dictionary if it has a translation. One that
+    is `named` for removal does not.
+    """
 
     result: Removal
     whole: bool
     words: Sequence[str] = ()
     images: Sequence[Removed] = ()
+    named: bool = False
 
 
 def finish_interrupted(writer: Writer) -> dict[str, tuple[Removal, ...]]:
     """The outcome of each removal that had been left, by its request."""
+    finish_renaming(writer)
     finished = {}
     for request, stored in writer.backend.records.scan(PLANS).items():
         plans = [
-            Plan(Removal(*result), whole, words, [Removed(*each) for each in images])
-            for result, whole, words, images in json.loads(stored)
+            Plan(Removal(*result), whole, words, [Removed(*each) for each in images], *rest)
+            for result, whole, words, images, *rest in json.loads(stored)
         ]
         finished[request] = _carry_out(writer, request, plans)
     return finished
@@ -101,14 +111,23 @@ def plan_pictures(language: Language, pairs: Iterable[tuple[str, str]]) -> list[
 
 
 def plan_words(language: Language, words: Iterable[str]) -> list[Plan]:
-    slots = np.unique(np.array([language.find_exactly(word) for word in words], np.int64))
-    return [_plan(language.code, language.catalogue, slots, lambda each: True)]
+    pack = language.catalogue
+    return plan_entries(language.code, pack, {pack.words[language.find_exactly(w)] for w in words})
+
+
+def plan_entries(code: str, catalogue: Catalogue | None, words: Collection[str]) -> list[Plan]:
+    """For words that need have no pictures."""
+    plan = Plan(Removal(code, 0, 0), False)
+    if catalogue:
+        slots = sorted(catalogue.slots[word] for word in words if word in catalogue.slots)
+        plan = _plan(code, catalogue, np.array(slots, np.int64), lambda each: True)
+    result = replace(plan.result, words=len(words))
+    return [replace(plan, result=result, words=sorted(words), named=True)]
 
 
 def plan_language(language: Language) -> list[Plan]:
-    return [
-        Plan(Removal(language.code, len(language.catalogue.slots), language.catalogue.images), True)
-    ]
+    result = Removal(language.code, len(language.catalogue.slots), language.catalogue.images)
+    return [Plan(result, True, named=True)]
 
 
 def _identify(image: str, languages: Sequence[Language]) -> list[bytes]:
@@ -166,6 +185,13 @@ def _carry_out(
     records = writer.backend.records
     for plan in plans:
         code = plan.result.lang
+        if not plan.named:
+            keep_translated(records, code, plan.words)
+        elif plan.whole and not plan.words:
+            hide(records, code, None)
+            forget_language(records, code)
+        else:
+            hide(records, code, plan.words)
         if plan.whole and code in writer.backend.language_codes():
             writer.items.discard_language(code)
             for ledger in ledgers(records, code):
@@ -200,11 +226,12 @@ def _forget_pairs(backend: Backend, code: str) -> None:
 
 
 def _forget_unused(writer: Writer, images: Iterable[bytes], but: str | None = None) -> None:
-    """Drop the thumbnails of those images that no word has any more."""
+    """Drop the thumbnails and other copies of those images that no word has any more."""
     if writer.pictures.is_empty():
         return
     unused = set(images)
     for code in writer.backend.language_codes():
         if code != but and (catalogue := writer.backend.catalogue(code)):
             unused.difference_update(catalogue.holders(list(unused))[1])
+    Prints(writer.backend.records).discard(map(bytes.hex, unused))
     writer.pictures.discard(unused)

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.entries.respellings import Respellings
-from engine.entries.store import Entries
+from engine.entries.store import Entries, StoredEntry
 from engine.review.log import Log
 from engine.store.ledger import ledgers
 from engine.store.points import Points, hash_list, hex_list, texts
@@ -46,8 +46,9 @@ def _carry_out(writer: Writer, code: str, old: str, new: str) -> None:
         if page := ledger.read([old]).get(old):
             ledger.write({new: page, old: replace(page, data=b"")})
     entries = Entries(records, code)
-    if entry := entries.read([old]).get(old):
-        entries.write({new: entry, old: replace(entry, senses=(), sheets={})})
+    stored = entries.read([old, new])
+    if entry := stored.get(old) or stored.get(new):
+        entries.write({new: entry.restored(), old: StoredEntry(senses=())})
     Log(records).respell(code, old, new)
     records.delete(PLANS, [_key(code, old)])
 

@@ -10,8 +10,8 @@ from engine.concreteness.trained import TrainedRater
 from engine.embed.stored import stored_array
 from engine.npz import unbundle
 from engine.results.index import Finding
-from engine.review.log import PREFIX
 from engine.store.records import Records
+from engine.write.topics import json_topics, touch_all
 from engine.write.writer import Writer
 from index_config.documents import CONCRETENESS_MODEL, MANIFEST, PROMPTS, Documents, is_cache
 from index_config.errors import DamageError, IndexFormatError, ModelError
@@ -34,17 +34,19 @@ def check_databases(backend: Backend, accept_loss: bool) -> Iterator[Finding]:
     with suppress(DamageError):
         if garbled := garbled_reviews(backend.records):
             count = sum(map(len, garbled.values()))
-            problem = f"{count:,} of the reviews in the index's records are damaged"
+            problem = f"{count:,} of the reviews and entries in the index's records are damaged"
             for topic, keys in garbled.items() if accept_loss else ():
                 backend.records.delete(topic, keys)
             outcome = "they were dropped" if accept_loss else _CHOICE
             yield Finding(None, f"{problem}: {outcome}", accept_loss)
+        if accept_loss:
+            touch_all(backend.records)
 
 
 def garbled_reviews(records: Records) -> dict[str, list[str]]:
     """Their keys, by topic."""
     garbled: dict[str, list[str]] = {}
-    for topic in (each for each in records.topics() if each.startswith(f"{PREFIX}/")):
+    for topic in json_topics(records):
         for key, value in records.scan(topic).items():
             try:
                 json.loads(value)

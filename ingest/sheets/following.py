@@ -34,15 +34,15 @@ def remembered(memory: Mapping[str, Any] | None) -> list[Said]:
     return [Said(**each) for each in memory["senses"]] if memory else []
 
 
-def removed(entry: StoredEntry, before: Sequence[Said]) -> dict[str, Said]:
-    """By fingerprint, the senses that a person removed. They stay out until their rows change."""
-    return {each.fingerprint: each for each in before if not entry.sense(each.id)}
+def removed(entry: StoredEntry, before: Sequence[Said]) -> set[str]:
+    """The fingerprints of senses that a person removed. They stay out until their rows change."""
+    return {each.fingerprint for each in before if not entry.sense(each.id)}
 
 
 @dataclass
 class WordEdit:
     """One word: its `entry`, its indexed `pictures` and its `reviews`, and what the sheet said
-   the entry, and fills the lists of decisions to store and to delete."""
+    the entry, and fills the lists of decisions to store and to delete."""
 
     template: Review
     entry: StoredEntry
@@ -55,15 +55,15 @@ class WordEdit:
     def follow(self, senses: Sequence[tuple[SheetSense, Sequence[str]]]) -> list[dict[str, Any]]:
         """For the sheet's senses, each with its content hashes. Returns what to remember."""
         gone = removed(self.entry, self.before)
-        kept_out = [gone[each.fingerprint] for each, _ in senses if each.fingerprint in gone]
+        kept_out = [Said("", fingerprint=s.fingerprint) for s, _ in senses if s.fingerprint in gone]
         senses = [each for each in senses if each[0].fingerprint not in gone]
+        before = {each.id: each for each in self.before if self.entry.sense(each.id)}
         if not self.entry.senses and self._has_content():
-            self.entry = replace(self.entry, senses=StoredEntry().senses)
+            self.entry = self.entry.restored()
         if self.entry.senses:
             # So that no picture changes its sense because another sense becomes the first.
             shown = zip(self.entry.senses, self.entry.shown(self.pictures), strict=True)
             self._set([replace(each, pictures=now.pictures) for each, now in shown])
-        before = {each.id: each for each in self.before if self.entry.sense(each.id)}
         ids = self._matched(senses, before)
         now = [
             self._edited(own, sense, images, before.get(own))

@@ -160,7 +160,7 @@ class SheetSource(Source):
             glosses=dict(glosses),
             glosses_added=sum(len(each.added) for each in edits.values()),
             glosses_withdrawn=sum(len(each.withdrawn) for each in edits.values()),
-            left_words=tuple(word for word in left if self._stored[word].senses),
+            left_words=tuple(word for word in left if self._stored[word].is_listed),
             synced=sync,
         )
 
@@ -175,4 +175,4 @@ class SheetSource(Source):
         if said:
             path, spelling = file_origin(self._sheet.path), self._sheet.spellings.get(word, word)
             sheets[self._name] = {"path": path, "spelling": spelling, "senses": said}
-        return replace(entry, sheets=sheets)
+        return replace(entry, sheets=sheets, hidden=entry.hidden and word not in self._sheet.words)

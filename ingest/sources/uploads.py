@@ -163,10 +163,12 @@ class NewWord:
 
         entries = Entries(records, language)
         entry = entries.read([word]).get(word, StoredEntry(senses=()))
-        exists = entry.senses or _pictures(writer, language, word)
-        is_new = not (exists or any(r.translation for r in Log(records).about(language, [word])))
-        if not entry.senses and not (is_new and self.new_sense):
-            entry = replace(entry, senses=StoredEntry().senses)
+        pictured = bool(_pictures(writer, language, word))
+        judged = any(each.translation for each in Log(records).about(language, [word]))
+        is_new = not (pictured or entry.is_listed or (judged and not entry.hidden))
+        # A new word's new sense is its only one.
+        if entry.senses or not (is_new and self.new_sense):
+            entry = entry.restored()
         sense = self._sense(word, entry)
         sense = replace(
             sense, label=label or sense.label, part_of_speech=part_of_speech or sense.part_of_speech

@@ -55,7 +55,7 @@ class Photos:
             yield Record(word, origin, content, page=page, credit=credit)
 
     def named_for(self, word: str, spelling: str) -> Iterator[Record]:
-        """For a table with no column of photographs: those in `folder` that bear a word's name."""
+        """For a table with no column of photographs: the folder's that bear a word's name."""
         found = self._by_word.get(spelling) or self._by_word.get(folded(spelling), [])
         return (Record(word, file_origin(file), file) for file in found)
 
@@ -105,7 +105,7 @@ class Photos:
     def _by_word(self) -> dict[str, list[Path]]:
         """Under each spelling, and again without case."""
         named, files = words_of_files(each.name for each in self._files), defaultdict(list)
-        for each in self._files if self._folder else ():
+        for each in sorted(self._files, key=lambda each: stem(each.name)):
             for word in named[each.name]:
                 for key in {word, folded(word)}:
                     files[key].append(each)

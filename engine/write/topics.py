@@ -1,0 +1,63 @@
+"""The kinds of record that are part of an index, which copying, checking and removal all honour.
+
+Any other topic is a backend's own, a cache or a plan, and stays where it is.
+"""
+
+from dataclasses import dataclass
+
+from engine.entries import prints, respellings, store
+from engine.review import log
+from engine.store import language_names, ledger
+from engine.store.records import Records
+from engine.store.versions import touch
+
+
+@dataclass(frozen=True)
+class Kind:
+    """Its topics begin with `start`. `check` parses the values of one that `is_json`.
+
+    A copy adds the keys that the destination lacks. If the kind `goes_with_language`, the code
+    follows `start`, and removing the language empties the topic.
+    """
+
+    start: str
+    is_json: bool = False
+    goes_with_language: bool = False
+
+
+KINDS = (
+    Kind(f"{log.PREFIX}/", is_json=True),
+    Kind(log.REQUESTS),
+    Kind(f"{store.PREFIX}/", is_json=True),
+    Kind(f"{respellings.PREFIX}/", is_json=True, goes_with_language=True),
+    Kind(f"{prints.PREFIX}/"),
+    Kind(ledger.TOPICS),
+    Kind(language_names.TOPIC),
+)
+
+
+def copy_records(source: Records, destination: Records) -> None:
+    for topic in source.topics():
+        if topic.startswith(tuple(each.start for each in KINDS)):
+            values, had = source.scan(topic), destination.scan(topic)
+            destination.put(topic, {key: each for key, each in values.items() if key not in had})
+    touch_all(destination)
+
+
+def json_topics(records: Records) -> list[str]:
+    starts = tuple(each.start for each in KINDS if each.is_json)
+    return [topic for topic in records.topics() if topic.startswith(starts)]
+
+
+def forget_language(records: Records, code: str) -> None:
+    for topic in (each.start + code for each in KINDS if each.goes_with_language):
+        if keys := list(records.scan(topic)):
+            records.delete(topic, keys)
+            touch(records, code, [topic])
+
+
+def touch_all(records: Records) -> None:
+    """Make readers read again all that they keep, after a write that went round the usual ones."""
+    topics = json_topics(records)
+    for code in {topic.split("/")[1] for topic in topics}:
+        touch(records, code, (topic for topic in topics if topic.split("/")[1] == code))
