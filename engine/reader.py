@@ -6,6 +6,9 @@ from typing import TypeVar
 
 from engine.backends.base import Backend
 from engine.backends.open import open_backend
+from engine.embed import TextEncoder
+from engine.embed.english import English
+from engine.embed.loaded import Models
 from engine.memo import Memo
 from engine.pack.language import Language
 from engine.progress import Progress, silent
@@ -19,8 +22,14 @@ Parsed = TypeVar("Parsed")
 
 
 class Reader:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(
+        self, backend: Backend, text_encoder: Callable[[], TextEncoder | None] | None = None
+    ) -> None:
         self.backend = backend
+        self.english = English(
+            backend,
+            text_encoder or (lambda: Models(backend).text_encoder(backend.manifest().model)),
+        )
         self._languages: dict[str, Language] = {}
         self._packed: dict[str, Language] = {}
         self._collections: dict[str, Searchable] = {}
@@ -43,6 +52,12 @@ class Reader:
         self.backend.manifest()
         others = ", ".join(map(named, self.backend.language_codes())) or "no languages"
         raise UnknownLanguageError(f"The index has no {named(code)} words. It has {others}.")
+
+    def pictured(self, code: str) -> Language | None:
+        """None if the language has no pictures."""
+        if code not in self._languages:
+            self.backend.manifest()
+        return self._current(code)
 
     def packed(self, name: str, progress: Progress = silent) -> Language:
         """As `language`, with a pack to scan. A server's is downloaded, and cached."""
@@ -94,6 +109,7 @@ class Reader:
             self._others.popitem()[1].close()
         for held in (self._languages, self._packed, self.derived):
             held.clear()
+        self.english.close()
         self.backend.close()
 
     def _current(self, code: str) -> Language | None:

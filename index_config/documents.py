@@ -25,6 +25,16 @@ def pair_model_name(method: str, source: str, target: str) -> str:
     return f"{MODELS}/{method}.{source}.{target}.npz"
 
 
+def word_list_name(code: str) -> str:
+    return f"{MODELS}/words.{code}.npz"
+
+
+def word_list_language(name: str) -> str | None:
+    """The language whose words without pictures this document holds, if it is such a one."""
+    found = re.fullmatch(rf"{MODELS}/words\.([^.]+)\.npz", name)
+    return found[1] if found else None
+
+
 def calibration_name(source: str, target: str) -> str:
     return f"languages/{target}/calibration-{source}.npz"
 

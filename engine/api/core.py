@@ -37,7 +37,7 @@ class Core:
             backend.records,
         )
         self._pictures, self._items = backend.pictures, backend.items
-        self._reader = Reader(backend)
+        self._reader = Reader(backend, self._text_encoder)
         self._ingested = Ingested(backend)
         self._models = Models(backend)
         self._model = None if model is None else self._models.named(model)

@@ -2,21 +2,25 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from operator import length_hint
 
 from numpy.typing import ArrayLike
 
 from engine.api.core import Core
+from engine.embed.english import is_english
 from engine.kernels.threads import overlapped
+from engine.lookup import reverse
 from engine.lookup import translate as lookup
-from engine.methods.base import Pair
-from engine.methods.registry import AnyMethod, method_for, named_methods
+from engine.lookup.guessers import ByPictures, FromList, Guesser
+from engine.methods.base import ListMethod, Pair
+from engine.methods.registry import GLOSS, AnyMethod, method_for, pictured_target, ready_methods
 from engine.options import Search, check_limits, choose
 from engine.pack.language import SourceWord
 from engine.progress import Progress, silent
 from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
 from engine.search.searcher import QUERIES_PER_DEVICE_SCAN, bulk_search
+from index_config.documents import word_list_language
 from index_config.errors import UnknownWordError
 from index_config.layout import File
 
@@ -34,10 +38,17 @@ class Translate(Core):
         method: AnyMethod | None = None,
         search: str = Search.AUTO,
         min_concreteness: float | None = None,
+        glosses: bool | None = None,
+        split: bool = False,
+        progress: Progress = silent,
     ) -> Lookup:
-        """The `k` words of `target` whose pictures best match those of `word`.
+        """The `k` words of `target` that best match the pictures of `word`.
 
         Without a `method`, the pair of languages gets its default: see `method_choices`.
+
+        A doubtful answer has `glosses` beside it. By default they are left out on a GPU, and where
+        the model has yet to embed their list. With `split`, pictures that show several things
+        give `found_senses`.
         """
         (result,) = self.translate_many(
             [word],
@@ -47,6 +58,9 @@ class Translate(Core):
             method=method,
             search=search,
             min_concreteness=min_concreteness,
+            glosses=glosses,
+            split=split,
+            progress=progress,
         )
         if isinstance(result, UnknownWordError):
             raise result
@@ -62,6 +76,8 @@ class Translate(Core):
         method: AnyMethod | None = None,
         search: str | None = None,
         min_concreteness: float | None = None,
+        glosses: bool | None = None,
+        split: bool = False,
         progress: Progress = silent,
     ) -> Iterator[Lookup | UnknownWordError]:
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised.
@@ -69,9 +85,8 @@ class Translate(Core):
         Without a `search` it scans, or uses a GPU if there is one and the list is long enough.
         """
         words = [words] if isinstance(words, str) else words
-        translator = self._translator(
-            source, target, k, method, search, min_concreteness, progress, length_hint(words)
-        )
+        asked = source, target, k, method, search, min_concreteness, progress
+        translator = self._translator(*asked, length_hint(words), glosses=glosses, split=split)
         if translator.search == Search.GPU:
             return translator.words(words, QUERIES_PER_DEVICE_SCAN)
         if translator.search == Search.SCAN:
@@ -89,6 +104,9 @@ class Translate(Core):
         method: AnyMethod | None = None,
         search: str = Search.AUTO,
         min_concreteness: float | None = None,
+        glosses: bool | None = None,
+        split: bool = False,
+        progress: Progress = silent,
     ) -> Lookup:
         """As `translate`, for one word's pictures that are not in the index, and are not added.
 
@@ -96,8 +114,9 @@ class Translate(Core):
         the pictures are like its own: its other words then help to rule out wrong translations.
         `word` is the spelling, for the methods that use it.
         """
-        images = lookup.unit_images(vectors, self._reader.language(target).catalogue.dimension)
-        translator = self._translator(source, target, k, method, search, min_concreteness)
+        images = lookup.unit_images(vectors, self._manifest().dimension)
+        asked = source, target, k, method, search, min_concreteness, progress
+        translator = self._translator(*asked, glosses=glosses, split=split)
         return next(translator.lookups([SourceWord(word, [], images, None)]))
 
     def reverse(
@@ -108,14 +127,40 @@ class Translate(Core):
         k: int = 10,
         search: str = Search.SCAN,
         min_concreteness: float | None = None,
+        progress: Progress = silent,
     ) -> ReverseLookup:
-        """The `k` words, of one language or of each, that have a picture most like this one."""
+        """The `k` words, of one language or of each, that have a picture most like this one.
+
+        A language with a list of words, as English always has, also gives glosses.
+        """
         check_limits(k, min_concreteness)
-        languages = [self._reader.language(lang)] if lang else self._reader.languages()
-        searchers = [self._reader.searcher(each, min_concreteness) for each in languages]
-        search = choose(Search, search)
-        words = lookup.reverse(self.embed([image]), searchers, search, k)
-        return ReverseLookup("" if isinstance(image, bytes) else os.fspath(image), words)
+        reader, search = self._reader, choose(Search, search)
+        if lang:
+            codes = [reader.code(lang)]
+            languages = list(filter(None, map(reader.pictured, codes)))
+        else:
+            languages, codes = reader.languages(), self._listed()
+        is_unpictured = bool(lang and not languages)
+        pictured = {each.code for each in languages}
+        lists = [
+            GLOSS.listed(reader, code, progress)
+            for code in codes
+            if is_unpictured
+            or GLOSS.is_at_hand(reader, code)
+            or (code not in pictured and GLOSS.is_ready(reader, code, code))
+        ]
+        searchers = [reader.searcher(each, min_concreteness) for each in languages]
+        query, name = self.embed([image]), "" if isinstance(image, bytes) else os.fspath(image)
+        glosses = reverse.from_lists(query, lists, k, min_concreteness)
+        if is_unpictured:
+            return ReverseLookup(name, glosses)
+        return ReverseLookup(name, reverse.by_pictures(query, searchers, search, k), glosses)
+
+    def targets(self) -> list[str]:
+        """The languages to translate into: those with pictures, and those with a list of words."""
+        pictured = {each.code for each in self._reader.languages()}
+        listed = (code for code in self._listed() if GLOSS.is_ready(self._reader, code, code))
+        return sorted(pictured.union(listed))
 
     def methods(self, source: str, target: str = "en") -> list[str]:
         """Those that are ready for this pair of languages."""
@@ -127,9 +172,13 @@ class Translate(Core):
         default = method_for(None, self._reader, *codes)
         return [
             MethodChoice(each.name, each.label or each.name, each is default)
-            for each in named_methods()
-            if each.is_ready(self._reader, *codes)
+            for each in ready_methods(self._reader, *codes)
         ]
+
+    def _listed(self) -> list[str]:
+        """The languages that have words without pictures. One English always has."""
+        own = set(filter(None, map(word_list_language, self._documents.names())))
+        return sorted(own if any(map(is_english, own)) else own | {"en"})
 
     def _translator(
         self,
@@ -141,16 +190,41 @@ class Translate(Core):
         min_concreteness: float | None,
         progress: Progress = silent,
         words: int = 1,
+        *,
+        glosses: bool | None = None,
+        split: bool = False,
     ) -> lookup.Translator:
         check_limits(k, min_concreteness)
-        reader, sourceless = self._reader, source is None
-        foreign, native = map(reader.language, (target if source is None else source, target))
-        chosen = method_for(method, reader, foreign.code, native.code)
-        if search is None or (search == Search.AUTO and words >= WORDS_PER_BATCH):
-            search = bulk_search(foreign, native, words)
-        search = choose(Search, search)
-        if search in IN_BULK or chosen.needs_packs:
-            foreign, native = (reader.packed(each.code, progress) for each in (foreign, native))
-        searcher = reader.searcher(native, min_concreteness)
-        pair = Pair(reader, foreign, searcher, search, progress, sourceless=sourceless)
-        return lookup.Translator(chosen, pair, k, self._manifest().concreteness)
+        reader, rated_by = self._reader, self._manifest().concreteness
+        foreign = None if source is None else reader.language(source)
+        code = reader.code(target)
+        chosen = method_for(method, reader, foreign.code if foreign else code, code)
+        in_bulk = search is None or (search == Search.AUTO and words >= WORDS_PER_BATCH)
+        search = Search.SCAN if search is None or in_bulk else choose(Search, search)
+
+        def from_list(method: ListMethod) -> Guesser:
+            return FromList(method, method.listed(reader, code, progress), k, min_concreteness)
+
+        if isinstance(chosen, ListMethod):
+            guesser, glosses = from_list(chosen), False
+            # A few words are quicker to fetch from a server than their whole language.
+            if foreign and search in IN_BULK and not 0 < words < WORDS_PER_BATCH:
+                foreign = reader.packed(foreign.code, progress)
+        else:
+            native = pictured_target(chosen, reader, code)
+            search = bulk_search(foreign or native, native, words) if in_bulk else search
+            if search in IN_BULK or chosen.needs_packs:
+                foreign = foreign and reader.packed(foreign.code, progress)
+                native = reader.packed(code, progress)
+            searcher = reader.searcher(native, min_concreteness)
+            pair = Pair(reader, foreign or native, searcher, search, progress, False, not foreign)
+            guesser = ByPictures(chosen, pair, k)
+
+        @cache
+        def glosser() -> Guesser | None:
+            usual = glosses is None and search != Search.GPU and GLOSS.is_at_hand(reader, code)
+            return from_list(GLOSS) if glosses or usual else None
+
+        if glosses:
+            glosser()
+        return lookup.Translator(foreign, guesser, rated_by, glosser)

@@ -1,22 +1,17 @@
-"""Lookups: the translations of a word, and the words for a picture."""
+"""Lookups: the translations of a word."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice, starmap, tee
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.arrays import Doubles, Floats, unit_rows
-from engine.methods.avgmax import AvgMax
-from engine.methods.base import Method, Pair
-from engine.methods.confidence import RIVALS, Best
+from engine.arrays import Floats, unit_rows
+from engine.lookup.guessers import Guesser
 from engine.options import Search
-from engine.pack.language import SourceWord
-from engine.results.lookups import Lookup, PictureWord, Translation
-from engine.search.query import Query
-from engine.search.searcher import Searcher
-from engine.search.shortlist import Shortlist
+from engine.pack.language import Language, SourceWord
+from engine.results.lookups import Lookup, Translation
 from engine.store.points import hex_list
 from index_config.errors import InputError, UnknownWordError
 
@@ -25,19 +20,21 @@ Part = tuple[str, Collection[str]]
 """An indexed word as it is spelt, and the content hashes of some of its pictures."""
 
 
+@dataclass(frozen=True)
 class Translator:
-    """A method, made ready to give the best `k` translations between a pair of languages."""
+    """Finds a language's words, and has them translated. Pictures need no `source`.
 
-    def __init__(self, method: Method, pair: Pair, k: int, concreteness_source: str) -> None:
-        self._method, self._pair, self._k, self._rated_by = method, pair, k, concreteness_source
-        self._ranker, self._confidence = method.ranker(pair), method.confidence(pair)
-        # Words that the filter hides are rivals all the same.
-        unfiltered = replace(pair, searcher=pair.reader.searcher(pair.target))
-        self._unfiltered = method.ranker(unfiltered) if pair.searcher.min_concreteness else None
+    `glosser` is not called until a word has no confident translation.
+    """
+
+    source: Language | None
+    guesser: Guesser
+    concreteness_source: str
+    glosser: Callable[[], Guesser | None]
 
     @property
     def search(self) -> Search:
-        return self._pair.search
+        return self.guesser.search
 
     def words(self, words: Iterable[str], batch: int = 1) -> Iterator[Lookup | UnknownWordError]:
         """It reads `batch` words before it answers the first."""
@@ -56,35 +53,44 @@ class Translator:
         return (each and next(lookups) for each in found)
 
     def lookups(self, words: Iterable[SourceWord], batch: int = 1) -> Iterator[Lookup]:
-        depth, (asked, ahead, *spare) = max(self._k, RIVALS), tee(words, 2 + bool(self._unfiltered))
-        found = self._ranker.shortlists(ahead, depth)
-        unfiltered = self._unfiltered.shortlists(spare[0], RIVALS) if self._unfiltered else None
+        asked, ahead = tee(words)
+        guesses, source = self.guesser.guesses(ahead, batch), self.source
         while some := list(islice(asked, batch)):
-            shortlists = list(islice(found, len(some)))
-            shown = rivals = [Best.of(each, depth) for each in shortlists]
-            if unfiltered:
-                rivals = [Best.of(each, RIVALS) for each in islice(unfiltered, len(some))]
-            judged = zip(
-                some, shortlists, shown, self._confidence(some, rivals, shown), strict=True
-            )
-            for word, shortlist, best, confidences in judged:
-                source, target = self._pair.source, self._pair.target
+            guessed = list(islice(guesses, len(some)))
+            glosses = self._glosses(some, [each for each, _ in guessed])
+            for at, (word, (translations, search)) in enumerate(zip(some, guessed, strict=True)):
                 yield Lookup(
                     word=word.word,
-                    source=UNDETERMINED if self._pair.sourceless else source.code,
-                    target=target.code,
-                    matched=tuple(source.catalogue.words[slot] for slot in word.slots),
+                    source=source.code if source else UNDETERMINED,
+                    target=self.guesser.target,
+                    matched=tuple(source.words[slot] for slot in word.slots) if source else (),
                     images=len(word.given),
                     concreteness=word.concreteness,
-                    concreteness_source=self._rated_by,
-                    method=self._method.name,
-                    search=shortlist.search.value,
-                    translations=self._translations(word, shortlist, best, confidences),
+                    concreteness_source=self.concreteness_source,
+                    method=self.guesser.method.name,
+                    search=search.value,
+                    translations=translations,
+                    glosses=glosses.get(at, ()),
                 )
 
+    def _glosses(
+        self, words: list[SourceWord], guessed: list[tuple[Translation, ...]]
+    ) -> dict[int, tuple[Translation, ...]]:
+        """By position, for the words that nothing fits."""
+        unsure = [
+            at
+            for at, own in enumerate(guessed)
+            if (not own or own[0].doubtful) and len(words[at].given)
+        ]
+        if not unsure or not (glosser := self.glosser()):
+            return {}
+        found = glosser.guesses([words[at] for at in unsure], len(unsure))
+        return {at: glosses for at, (glosses, _) in zip(unsure, found, strict=True)}
+
     def _find(self, word: str) -> SourceWord | UnknownWordError:
-        source = self._pair.source
-        if self._ranker.knows(word) and not source.matching(word):
+        source = self.source
+        assert source
+        if self.guesser.knows(word) and not source.matching(word):
             return SourceWord(word, [], source.images([]), None)
         try:
             return source.asked(source.find(word))
@@ -92,38 +98,14 @@ class Translator:
             return error
 
     def _part(self, word: str, images: Collection[str]) -> SourceWord | None:
-        source = self._pair.source
+        source = self.source
+        assert source
         if (slot := source.catalogue.slots.get(word)) is None:
             return None
         whole = source.asked([slot])
         rows = [each in images for each in hex_list(source.catalogue.hashes(slot))]
         return (
             SourceWord(word, [slot], whole.images[rows], whole.concreteness) if any(rows) else None
-        )
-
-    def _translations(
-        self, asked: SourceWord, shortlist: Shortlist, best: Best, confidences: Doubles
-    ) -> tuple[Translation, ...]:
-        pack, slots = self._pair.target.catalogue, best.slots[: self._k]
-        pictured = slots[slots < len(pack.words)]
-        concreteness = dict(
-            zip(pictured.tolist(), pack.concreteness[pictured].tolist(), strict=True)
-        )
-        avgmaxes = shortlist.avgmaxes
-        if not avgmaxes and len(asked.given) and len(pictured):
-            own = isinstance(self._method, AvgMax)
-            scores = best.scores if own else Query(pack, asked.given).exact(pictured)
-            avgmaxes = dict(zip(pictured.tolist(), scores.tolist(), strict=False))
-        ranked = zip(slots.tolist(), best.scores.tolist(), confidences.tolist(), strict=False)
-        return tuple(
-            Translation(
-                word=shortlist.words[slot],
-                score=_cosine(score) if self._method.gives_cosines else score,
-                avgmax=_cosine(avgmaxes[slot]) if slot in avgmaxes else None,
-                confidence=confidence,
-                concreteness=concreteness.get(slot),
-            )
-            for slot, score, confidence in ranked
         )
 
 
@@ -149,22 +131,3 @@ def unit_images(vectors: ArrayLike, dimension: int) -> Floats:
         if faulty.any():
             raise InputError(f"`vectors[{faulty.argmax()}]` {fault}.")
     return unit_rows(rows)
-
-
-def _cosine(score: float) -> float:
-    """Rounding to float16 can take a cosine just past one."""
-    return min(1.0, max(-1.0, score))
-
-
-def reverse(
-    query: Floats, searchers: Sequence[Searcher], search: Search, k: int
-) -> tuple[PictureWord, ...]:
-    words = []
-    for searcher in searchers:
-        language, pack = searcher.target.code, searcher.target.catalogue
-        (shortlist,) = searcher.shortlists([Query(pack, query)], search, k)
-        words += [
-            PictureWord(pack.words[slot], language, _cosine(score), float(pack.concreteness[slot]))
-            for slot, score in zip(*(each.tolist() for each in shortlist.best(k)), strict=True)
-        ]
-    return tuple(sorted(words, key=lambda word: -word.score))

@@ -5,13 +5,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
+from engine.arrays import Floats, Ints
 from engine.methods.confidence import Confidence, Regression
 from engine.methods.witness import Witness
 from engine.options import Search
-from engine.pack.language import Language, SourceWord
+from engine.pack.language import Language, SourceWord, Vocabulary
 from engine.progress import Progress, silent
 from engine.reader import Reader
+from engine.results.lookups import Translation
 from engine.search.query import Scoring
+from engine.search.rescore import Rescorer
 from engine.search.searcher import Searcher
 from engine.search.shortlist import Shortlist
 
@@ -119,3 +124,55 @@ class _ImageRanker(Ranker):
     def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
         queries = (self.scoring(each.given) for each in asked)
         return self.pair.searcher.shortlists(queries, self.pair.search, k)
+
+
+class Listed(Vocabulary):
+    """A target's words that need no pictures. Each of `sets` is one word's images."""
+
+    @abstractmethod
+    def scores(self, sets: Iterable[Floats]) -> Iterator[Floats]:
+        """A score for each slot, or NaN for a word that must not be offered."""
+
+    @abstractmethod
+    def translations(
+        self, sets: Iterable[Floats], k: int, min_concreteness: float | None
+    ) -> Iterator[tuple[Translation, ...]]: ...
+
+    def ranker(self, target: Vocabulary, candidates: Ints) -> Ranker:
+        """Ranks those of the candidates that this list has. `target` may be another vocabulary."""
+        own = [next(iter(self.matching(target.words[slot])), -1) for slot in candidates.tolist()]
+        slots = np.array(own, np.int64)
+        return _ListRanker(self, target, candidates[slots >= 0], slots[slots >= 0])
+
+
+class ListMethod(Method):
+    """One that brings its own candidates, so that the target needs no pictures."""
+
+    needs_packs = False
+
+    @abstractmethod
+    def listed(self, reader: Reader, target: str, progress: Progress) -> Listed: ...
+
+    def is_at_hand(self, reader: Reader, target: str) -> bool:
+        """Whether `listed` would answer at once."""
+        return True
+
+    def ranker(self, pair: Pair) -> Ranker:
+        listed = self.listed(pair.reader, pair.target.code, pair.progress)
+        return listed.ranker(pair.target, pair.searcher.candidates)
+
+
+@dataclass(frozen=True)
+class _ListRanker(Ranker):
+    """`candidates` are slots of the target, and `own` those of the same words in the list."""
+
+    listed: Listed
+    target: Vocabulary
+    candidates: Ints
+    own: Ints
+
+    def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
+        for every in self.listed.scores(each.images for each in asked):
+            offered = ~np.isnan(scores := every[self.own])
+            rescorer = Rescorer.known(self.candidates[offered], scores[offered])
+            yield Shortlist(self.target.words, rescorer, lambda: 1.0)

@@ -7,18 +7,21 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from engine.methods.avgmax import AvgMax
-from engine.methods.base import Method
+from engine.methods.base import ListMethod, Method
 from engine.methods.calibrated.method import Calibrated
 from engine.methods.centroid import Centroid
 from engine.methods.combined import Combined
 from engine.methods.csls import Csls
 from engine.methods.edit import Edit
+from engine.methods.gloss import Gloss
 from engine.methods.likely import Likely
 from engine.methods.maxmax import MaxMax
 from engine.methods.plain import Fittable, Plain, Scorer
 from engine.methods.reranked import Reranked
+from engine.pack.language import Language
 from engine.reader import Reader
-from index_config.errors import InputError
+from index_config.errors import InputError, UnknownLanguageError
+from index_config.languages import named
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -26,11 +29,14 @@ if TYPE_CHECKING:
 ENTRY_POINTS, MOST_NAME_CHARACTERS = "pictolex.methods", 64
 AnyMethod = str | Method | Scorer | Fittable
 
+# It is the default for a target without pictures, and is asked when no pictured word fits.
+GLOSS = Gloss()
 _METHODS: dict[str, Method] = {
     each.name: each
     for each in (
         Likely(),
         Calibrated(),
+        GLOSS,
         AvgMax(),
         MaxMax(),
         Plain(Centroid()),
@@ -41,7 +47,7 @@ _METHODS: dict[str, Method] = {
     )
 }
 BUILT_IN = tuple(_METHODS)
-# A pair of languages gets the first of these that is ready for it. The last always is.
+# A target with pictures gets the first of these that is ready for it. The last always is.
 DEFAULTS = ("likely", "calibrated")
 
 
@@ -79,8 +85,26 @@ def method_for(given: AnyMethod | None, reader: Reader, source: str, target: str
     """The method given, or else the default between the languages with these codes."""
     if given is not None:
         return find_method(given)
+    if not reader.pictured(target):
+        return GLOSS
     usual = map(find_method, DEFAULTS)
     return next(each for each in usual if each.is_ready(reader, source, target))
+
+
+def ready_methods(reader: Reader, source: str, target: str) -> list[Method]:
+    has_pictures = reader.pictured(target) is not None
+    usable = (each for each in named_methods() if has_pictures or isinstance(each, ListMethod))
+    return [each for each in usable if each.is_ready(reader, source, target)]
+
+
+def pictured_target(method: Method, reader: Reader, target: str) -> Language:
+    """The language with this code, for a method that needs its pictures."""
+    if not reader.pictured(target) and GLOSS.is_ready(reader, target, target):
+        raise UnknownLanguageError(
+            f'The index has no {named(target)} pictures, which the method "{method.name}" needs. '
+            f"Ingest some, or use `method` {GLOSS.name}."
+        )
+    return reader.language(target)
 
 
 def _as_method(given: Method | Scorer | Fittable, name: str | None) -> Method:

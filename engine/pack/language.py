@@ -1,15 +1,17 @@
-"""Finding a language's indexed words from what a person types."""
+"""A language's words, with pictures or without, and finding them from what a person types."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Halves
+from engine.arrays import Floats, Halves, Ints
 from engine.memo import Memo
 from engine.pack.catalogue import Catalogue
+from engine.store.points import hash_list
 from index_config.errors import UnknownWordError
 from index_config.matching import Spellings
 from index_config.words import folded, spelling
@@ -39,19 +41,87 @@ class SourceWord:
         return np.asarray(self.images.mean(axis=0, dtype=np.float64), np.float32)
 
 
-class Language:
+class Vocabulary(ABC):
+    """Words that can be offered as translations, whether or not they have pictures.
+
+    They are numbered by slot. Only those in `slots` count: `words` may hold others.
+    """
+
+    code: str
+
+    @property
+    @abstractmethod
+    def words(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def slots(self) -> Mapping[str, int]: ...
+
+    def pictures(self, slots: Iterable[int]) -> set[bytes]:
+        """The content hashes of these words' pictures."""
+        return set()
+
+    def all_slots(self) -> Ints:
+        return np.array(sorted(self.slots.values()), np.int64)
+
+    def matching(self, word: str, match_case: bool = False) -> list[int]:
+        return [self.slots[each] for each in self.spellings.matching(word, match_case)]
+
+    def only(self, words: Collection[str]) -> "Vocabulary":
+        """Those of its words, in the slots that they have here."""
+        return self if len(words) == len(self.slots) else _Part(self, words)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.slots, self.code)
+
+    @cached_property
+    def by_folded(self) -> dict[str, list[int]]:
+        """For joining words to stored models and word vectors. People's words use `matching`."""
+        groups = defaultdict(list)
+        for word, slot in sorted(self.slots.items()):
+            groups[folded(word)].append(slot)
+        return dict(groups)
+
+
+class _Part(Vocabulary):
+    def __init__(self, whole: Vocabulary, words: Collection[str]) -> None:
+        self.code, self._whole = whole.code, whole
+        self._slots = {word: slot for word, slot in whole.slots.items() if word in words}
+
+    @property
+    def words(self) -> Sequence[str]:
+        return self._whole.words
+
+    @property
+    def slots(self) -> Mapping[str, int]:
+        return self._slots
+
+    def pictures(self, slots: Iterable[int]) -> set[bytes]:
+        return self._whole.pictures(slots)
+
+
+class Language(Vocabulary):
     def __init__(self, code: str, catalogue: Catalogue) -> None:
         self.code, self.catalogue = code, catalogue
         # What higher layers derive from this state of the language lives as long as it does.
         self.derived = Memo()
 
+    @property
+    def words(self) -> Sequence[str]:
+        return self.catalogue.words
+
+    @property
+    def slots(self) -> Mapping[str, int]:
+        return self.catalogue.slots
+
+    def pictures(self, slots: Iterable[int]) -> set[bytes]:
+        return {image for slot in slots for image in hash_list(self.catalogue.hashes(slot))}
+
     def find(self, word: str) -> list[int]:
         if not (found := self.matching(word)):
             raise UnknownWordError(word, self.code, self.spellings.suggestions(word))
         return found
-
-    def matching(self, word: str, match_case: bool = False) -> list[int]:
-        return [self.catalogue.slots[each] for each in self.spellings.matching(word, match_case)]
 
     def find_exactly(self, word: str) -> int:
         if (slot := self.catalogue.slots.get(spelling(word))) is None:
@@ -82,15 +152,3 @@ class Language:
             self.catalogue.concreteness[list(slots)], weights=self.catalogue.sizes[list(slots)]
         )
         return round(float(mean), 2)
-
-    @cached_property
-    def spellings(self) -> Spellings:
-        return Spellings(self.catalogue.slots, self.code)
-
-    @cached_property
-    def by_folded(self) -> dict[str, list[int]]:
-        """For joining words to stored models and word vectors. People's words use `matching`."""
-        groups = defaultdict(list)
-        for word, slot in sorted(self.catalogue.slots.items()):
-            groups[folded(word)].append(slot)
-        return dict(groups)

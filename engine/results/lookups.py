@@ -1,16 +1,19 @@
 """What lookups return: translations, and the pictures behind them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 # A guess with less confidence than this is marked as doubtful wherever it is shown.
 DOUBTFUL_BELOW = 0.7
+# Only a review makes a translation certain.
+MOST_CONFIDENCE = 0.99
 
 
 @dataclass(frozen=True)
 class Translation:
     """`score` is the method's. `confidence` is the probability that the word is right.
 
-    Only the reranked method knows words without images, whose other figures are None.
+    A `gloss` comes from a list of words, and was compared with the pictures as text. It has no
+    `avgmax`, and nor has a word without images that the reranked method knows.
     """
 
     word: str
@@ -19,14 +22,37 @@ class Translation:
     confidence: float
     concreteness: float | None
     doubtful: bool = field(init=False)
+    gloss: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "doubtful", self.confidence < DOUBTFUL_BELOW)
 
 
 @dataclass(frozen=True)
+class FoundSense:
+    """Those of a word's pictures that show one thing, translated on their own as in a `Lookup`.
+
+    `rows` are their places among the word's pictures, the most typical first, and `pictures` their
+    content hashes if they are indexed.
+    """
+
+    rows: tuple[int, ...]
+    pictures: tuple[str, ...]
+    translations: tuple[Translation, ...]
+    glosses: tuple[Translation, ...]
+
+    @property
+    def offered(self) -> tuple[Translation, ...]:
+        return _merged(self.translations, self.glosses)
+
+
+@dataclass(frozen=True)
 class Lookup:
-    """`matched` holds the indexed spellings that were used; `search` is the one that ran."""
+    """`matched` holds the indexed spellings that were used; `search` is the one that ran.
+
+    `translations` are the method's own. If the best is doubtful, there may be `glosses` beside
+    them. `found_senses` is empty unless the pictures were to be split, and show several things.
+    """
 
     word: str
     source: str
@@ -38,6 +64,30 @@ class Lookup:
     method: str
     search: str
     translations: tuple[Translation, ...]
+    glosses: tuple[Translation, ...] = field(default=(), kw_only=True)
+    found_senses: tuple[FoundSense, ...] = field(default=(), kw_only=True)
+
+    @property
+    def offered(self) -> tuple[Translation, ...]:
+        """The translations and the glosses as one list, the likeliest first."""
+        return _merged(self.translations, self.glosses)
+
+
+def _merged(
+    translations: tuple[Translation, ...], glosses: tuple[Translation, ...]
+) -> tuple[Translation, ...]:
+    """A word that is in both comes once. No word gets more confidence than is left to give."""
+    if not glosses:
+        return translations
+    own = {each.word.casefold(): each for each in reversed(translations)}
+    merged: dict[str, Translation] = {}
+    left = 1.0
+    for each in sorted(translations + glosses, key=lambda each: -each.confidence):
+        kept = own.get(each.word.casefold(), each) if each.gloss else each
+        if kept.word not in merged:
+            merged[kept.word] = replace(kept, confidence=min(each.confidence, left))
+            left -= merged[kept.word].confidence
+    return tuple(merged.values())[: max(len(translations), len(glosses))]
 
 
 @dataclass(frozen=True)
@@ -51,16 +101,30 @@ class MethodChoice:
 
 @dataclass(frozen=True)
 class PictureWord:
+    """`score` is the cosine of the word's nearest picture. A `gloss` has that method's score
+    instead, and a `confidence`."""
+
     word: str
     lang: str
     score: float
     concreteness: float
+    gloss: bool = False
+    confidence: float | None = None
+    doubtful: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        is_low = self.confidence is not None and self.confidence < DOUBTFUL_BELOW
+        object.__setattr__(self, "doubtful", is_low)
 
 
 @dataclass(frozen=True)
 class ReverseLookup:
+    """`words` are glosses only if the one language that was asked for has no pictures. Otherwise
+    those are in `glosses`."""
+
     image: str
     words: tuple[PictureWord, ...]
+    glosses: tuple[PictureWord, ...] = ()
 
 
 @dataclass(frozen=True)
