@@ -47,11 +47,13 @@ def evidence(
 
 
 def confidences(features: Doubles, is_own: Mask) -> Doubles:
-    """For names in order of score. None is above one that comes before it."""
+    """For names in order of score. None is above an earlier one, and they add up to 1 at most."""
     odds = np.einsum("ij,ij->i", features, WEIGHTS[is_own.astype(int)])
     chances = 1 / (1 + np.exp(-odds.clip(-60, 60)))
     english, own = (
         np.interp(chances, (0, _UNCHANGED, threshold, 1), (0, _UNCHANGED, SURE, 1))
         for threshold in THRESHOLDS
     )
-    return np.minimum.accumulate(np.where(is_own, own, english))
+    falling = np.minimum.accumulate(np.where(is_own, own, english))
+    capped: Doubles = np.minimum(falling, (1 - falling.cumsum() + falling).clip(min=0))
+    return capped

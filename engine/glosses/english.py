@@ -33,7 +33,7 @@ def shipped_names(model: str) -> Names | None:
                 arrays |= {key: stored[key] for key in ("usual_picture", "bias")}
                 vectors = stored["levels"] * stored["steps"]
                 vectors += stored["middles"]
-            return Names(**about, **arrays, vectors=vectors, prompts=PROMPTS[preset])
+            return Names(**about | arrays, vectors=vectors, prompts=PROMPTS[preset])
     return None
 
 
@@ -42,7 +42,7 @@ def english_names(encoder: Encoder, progress: Progress = silent) -> Names:
     about, arrays = unbundle(LIST.read_bytes(), LIST.name)
     vectors = embedded(about["texts"], ONE_PROMPT, encoder, progress)
     arrays |= dict.fromkeys(("usual_picture", "bias"), np.zeros(vectors.shape[1], np.float32))
-    return Names(**about, **arrays, vectors=vectors, prompts=ONE_PROMPT)
+    return Names(**about | arrays, vectors=vectors, prompts=ONE_PROMPT)
 
 
 def english_digest() -> str:

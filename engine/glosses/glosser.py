@@ -69,7 +69,7 @@ class Glosser:
         offered = self._is_own | offer_english
         if replaced:
             offered[: len(english)] &= [folded(word) not in replaced for word in english.words]
-        self._is_offered, self._offered = offered, np.flatnonzero(offered)
+        self._offered = np.flatnonzero(offered)
         self.words: list[str] = [names.words[row] for row in self._offered.tolist()]
         self.concreteness: Doubles = np.array([_CONCRETENESS[kind] for kind in Kind])[
             names.kinds[self._offered]

@@ -1,5 +1,8 @@
 """The shipped names, on photographs that the check of noisy photographs embeds anyway."""
 
+from collections import defaultdict
+from pathlib import Path
+
 import numpy as np
 import pytest
 from matplotlib.cbook import get_sample_data
@@ -20,25 +23,32 @@ def english():
 
 
 @pytest.fixture(scope="module")
-def index(real):
+def table(real):
+    return real.noisy_task(0.6, 0, 0) / "en.tsv"
+
+
+@pytest.fixture(scope="module")
+def index(real, table):
     with Index(real.work / "photos-index") as index:
-        # With no noise, these are the same photographs as the noisy task's foreign side.
-        index.ingest(Table(real.noisy_task(1.0, 0, 0) / "qaa.tsv"), "qaa-x-clean")
+        index.ingest(Table(table), "en-x-s0")
         yield index
 
 
-def test_photographs_get_their_names(real, index, english):
+def test_photographs_get_their_names(real, index, table, english):
     gold, glosser = read_names(real.data / "glosses" / "photos.tsv"), Glosser(english)
-    pairs = read_names(real.noisy_task(1.0, 0, 0) / "dict.tsv")
-    language = index._reader.language("qaa-x-clean")
-    words = [
-        (language.images(language.find(word)), gold[name])
-        for word, [name] in pairs.items()
-        if name in gold
-    ]
-    assert len(words) == 174
-    for count, least in ((1, (0.62, 0.86)), (3, (0.80, 0.95))):
-        cases = [(each[n : n + count], names) for each, names in words for n in range(9 - count)]
+    files = defaultdict(list)
+    for word, path in (row.split("\t") for row in table.read_text("utf-8").splitlines()[1:]):
+        if word in gold and Path(path).parent.name == word:
+            files[word].append(table.parent / path)
+    assert len(files) == 174
+    words = [(index.embed(each), gold[word]) for word, each in files.items()]
+    # Two points under what benchmarks.glosses measures, since this is a smaller draw.
+    for count, least in ((1, (0.61, 0.845)), (3, (0.74, 0.935))):
+        cases = [
+            (images[start : start + count], names)
+            for images, names in words
+            for start in range(len(images) - count + 1)
+        ]
         found = list(glosser.best_of_each((images for images, _ in cases), 5))
         right = np.array(
             [

@@ -50,6 +50,12 @@ def test_best_is_the_order_of_the_scores_among_any_subset(english, glosser):
         assert sure == sorted(sure, reverse=True) and 0 <= sure[-1] <= sure[0] <= 1
 
 
+def test_confidences_add_up_to_one_at_most(english, glosser):
+    sets = [showing(english, word, count=4) for word in english.words[::200]]
+    totals = [sum(g.confidence for g in best) for best in glosser.best_of_each(sets, 50)]
+    assert max(totals) == pytest.approx(1)
+
+
 def test_confidence_is_low_when_the_right_name_is_no_candidate(english, glosser):
     pictures = showing(english, "zebra")
     among = np.isin(glosser.words, ["horse", "kettle", "canoe"])
