@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,21 +29,21 @@ def shipped_names(model: str) -> Names | None:
     """The list with a preset's vectors. None for any other model."""
     for preset, resolved in MODEL_PRESETS.items():
         if model in (preset, resolved):
-            about, arrays = unbundle(LIST.read_bytes(), LIST.name)
+            columns = _columns()
             with np.load(DATA / f"{preset}.npz") as stored:
-                arrays |= {key: stored[key] for key in ("usual_picture", "bias")}
+                columns |= {key: stored[key] for key in ("usual_picture", "bias")}
                 vectors = stored["levels"] * stored["steps"]
                 vectors += stored["middles"]
-            return Names(**about | arrays, vectors=vectors, prompts=PROMPTS[preset])
+            return Names(**columns, vectors=vectors, prompts=PROMPTS[preset])
     return None
 
 
 def english_names(encoder: Encoder, progress: Progress = silent) -> Names:
     """The list as any model embeds it. That takes minutes, so keep the result."""
-    about, arrays = unbundle(LIST.read_bytes(), LIST.name)
-    vectors = embedded(about["texts"], ONE_PROMPT, encoder, progress)
-    arrays |= dict.fromkeys(("usual_picture", "bias"), np.zeros(vectors.shape[1], np.float32))
-    return Names(**about | arrays, vectors=vectors, prompts=ONE_PROMPT)
+    columns = _columns()
+    vectors = embedded(columns["texts"], ONE_PROMPT, encoder, progress)
+    columns |= dict.fromkeys(("usual_picture", "bias"), np.zeros(vectors.shape[1], np.float32))
+    return Names(**columns, vectors=vectors, prompts=ONE_PROMPT)
 
 
 def english_digest() -> str:
@@ -64,3 +65,9 @@ def embedded(
 
 def with_article(name: str) -> str:
     return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
+
+
+def _columns() -> dict[str, Any]:
+    """The fields of `Names` that are the same for every model."""
+    about, arrays = unbundle(LIST.read_bytes(), LIST.name)
+    return about | arrays

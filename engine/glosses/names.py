@@ -105,6 +105,7 @@ class Names:
     def from_bytes(cls, data: bytes | None) -> "Names":
         try:
             about, arrays = unbundle(data, "list of names")
-            return cls(**about | arrays | {"vectors": arrays["vectors"].astype(np.float32)})
+            about.update(arrays, vectors=arrays["vectors"].astype(np.float32))
+            return cls(**about)
         except (IndexFormatError, KeyError, TypeError):
             raise IndexFormatError("A stored list of names is missing or damaged.") from None
