@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from engine.api.core import Core
 from engine.api.naming import Naming
 from engine.embed.own import Model
+from engine.lookup.headwords import headwords
 from engine.lookup.health import Health
 from engine.options import choose
 from engine.progress import Progress, silent
@@ -115,17 +116,28 @@ class Manage(Naming):
         )[0]
 
     def remove_words(self, words: Iterable[str], lang: str) -> Removal:
-        """Remove words, spelt exactly as indexed. If one is unknown, none is removed."""
+        """Remove words, spelt exactly as indexed. If one is unknown, none is removed.
+
+        Their senses and decisions return if they are ingested again: `remove_entry` erases those.
+        """
         chosen = [words] if isinstance(words, str) else list(words)
-        return self._remove(
-            ("words", lang, chosen),
-            lambda: removal.plan_words(self._reader.language(lang), chosen),
-        )[0]
+
+        def plan() -> list[removal.Plan]:
+            entries = headwords(self._reader, lang)
+            catalogue = entries.language.catalogue if entries.language else None
+            return removal.plan_entries(
+                entries.code, catalogue, set(map(entries.find_exactly, chosen))
+            )
+
+        return self._remove(("words", lang, chosen), plan)[0]
 
     def remove_language(self, lang: str) -> Removal:
-        return self._remove(
-            ("language", lang), lambda: removal.plan_language(self._reader.language(lang))
-        )[0]
+        def plan() -> list[removal.Plan]:
+            entries = headwords(self._reader, lang)
+            images = entries.language.catalogue.images if entries.language else 0
+            return [removal.Plan(Removal(entries.code, len(entries), images), True, named=True)]
+
+        return self._remove(("language", lang), plan)[0]
 
     def _remove(
         self, request: Sequence[object], plan: Callable[[], Sequence[removal.Plan]]

@@ -9,17 +9,15 @@ from engine.backends.base import Backend
 from engine.concreteness.trained import TrainedRater
 from engine.npz import unbundle
 from engine.pack.language import Language
-from engine.review.log import PREFIX
-from engine.store import language_names, ledger
 from engine.store.points import hash_list, is_unit
 from engine.store.sentences import Sentences
 from engine.store.statuses import ROWS_PER_READ
+from engine.write.entries import merge_entries
 from engine.write.side_data import garbled_reviews, sound_document
+from engine.write.topics import copy_records
 from engine.write.writer import Writer
 from index_config.documents import CONCRETENESS_MODEL, MANIFEST, MODELS, is_cache
 from index_config.errors import DamageError
-
-COPIED_TOPICS = PREFIX, ledger.TOPICS, language_names.TOPIC
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,8 @@ def copy(source: Backend, languages: Sequence[Language], writer: Writer) -> tupl
     documents = {name: sound_document(source.documents, name) for name in names}
     _verify(source, languages)
     kept, records = _copy_documents(source, documents, writer), writer.backend.records
-    for topic in source.records.topics():
-        if topic.startswith(COPIED_TOPICS):
-            records.put(topic, source.records.scan(topic) | records.scan(topic))
+    merge_entries(source.records, records)
+    copy_records(source.records, records)
     return tuple(
         replace(
             _copy_language(source, language, writer),
