@@ -17,12 +17,14 @@ from cli.web.api import Api
 from cli.web.endpoints import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint
 from cli.web.errors import Refusal, describe
 from cli.web.openapi import description
+from cli.web.publishing import Publishing
 from cli.web.reviewing import Reviewing
 from cli.web.workers import Lane, Workers
 from engine import Index
 from engine.lookup.credits import public_origin, web_link
 
 PAGES = ("/", "/picture", "/browse", "/review", "/publish")
+GROUPS = (Api, Reviewing, Publishing)
 UPLOADS_IN_MEMORY, SECONDS_TO_SEND = 4, 300
 _MEDIA_TYPES = {
     "html": "text/html",
@@ -48,7 +50,7 @@ _MADE_PUBLIC: dict[str, Callable[[str], str]] = {"origin": public_origin, "page_
 class App:
     def __init__(self, index: Index, access: Access) -> None:
         self._index, self._access, self._workers = index, access, Workers()
-        self._groups = [group(index, self._workers.progress) for group in (Api, Reviewing)]
+        self._groups = [group(index, self._workers.progress) for group in GROUPS]
         self._uploads = asyncio.Semaphore(UPLOADS_IN_MEMORY)
 
     def application(self) -> web.Application:

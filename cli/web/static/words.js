@@ -49,6 +49,7 @@ const VERDICTS = {
   accepted: ["yes", "check", "Accepted"],
   rejected: ["no", "cross", "Rejected"],
   corrected: ["changed", "pen", "Corrected"],
+  disputed: ["changed", "warning", "Disputed"],
   doubtful: ["doubtful", "question", "Doubtful"],
   good: ["yes", "check", "Good"],
   bad: ["no", "cross", "Bad"],
@@ -64,4 +65,4 @@ export function verdictBadge(verdict) {
 export const doubtNotice = ({ translations }) =>
   translations[0]?.doubtful && h("p.doubt", icon("warning"), "Even the best guess is doubtful. The right word may be none of these.");
 
-export const translationVerdict = (standing, word) => ["accepted", "rejected"].find((list) => standing?.[list].includes(word));
+export const translationVerdict = (standing, word) => ["accepted", "rejected", "disputed"].find((list) => standing?.[list].includes(word));
