@@ -72,7 +72,7 @@ def _move_pictures(writer: Writer, code: str, old: str, new: str) -> None:
             changes.add_sentences(rows)
             changes.delete([(old, image) for image in hashes])
         catalogue = writer.backend.catalogue(code)
-    moved = []
+    moved: list[Removed] = []
     if catalogue and new in catalogue.slots:
         for points in catalogue.points(np.array([catalogue.slots[new]])):
             moved += map(Removed, [old] * len(points), hex_list(points.hashes), points.origins)

@@ -157,7 +157,7 @@ class WordEdit:
 
     def _place_pictures(self, now: Sequence[Said], before: Sequence[Said]) -> None:
         """Those that the sheet has given to other senses than it did."""
-        moved = {}
+        moved: dict[str, set[str]] = {}
         for image in (image for each in now for image in each.pictures):
             wanted, had = ({s.id for s in side if image in s.pictures} for side in (now, before))
             moved |= {image: wanted} if wanted != had else {}
