@@ -38,6 +38,8 @@ class Editing(Browse):
         method: AnyMethod | None = None,
         search: str = Search.AUTO,
         min_concreteness: float | None = None,
+        glosses: bool | None = None,
+        split: bool = True,
         progress: Progress = silent,
     ) -> tuple[SenseLookup, ...]:
         """As `translate`, for each sense of each spelling that matches, from its own pictures."""
@@ -46,7 +48,15 @@ class Editing(Browse):
         lookups: Iterable[Lookup | None] = [None] * len(senses)
         if any(sense.pictures for _, sense in senses):
             translator = self._translator(
-                entries.code, target, k, method, search, min_concreteness, progress
+                entries.code,
+                target,
+                k,
+                method,
+                search,
+                min_concreteness,
+                progress,
+                glosses=glosses,
+                split=split,
             )
             lookups = translator.parts((each, sense.pictures) for each, sense in senses)
         return tuple(SenseLookup(*each, found) for each, found in zip(senses, lookups, strict=True))

@@ -127,7 +127,10 @@ class Reviews(Prune):
     def reviews(self, source: str | None = None, target: str | None = None) -> list[Review]:
         """Decisions, oldest first. Those on pictures belong to every target."""
         targets = (self.language_code(target), PICTURES) if target else ()
-        return self._log().read(self.language_code(source) if source else None, *targets)
+        log = self._log()
+        if not source:
+            return log.read(None, *targets)
+        return list(board(self._reader, self.language_code(source)).reviews(*targets))
 
     def standing(
         self, word: str, source: str, target: str = "en", *, sense: str | int | None = None
@@ -190,17 +193,24 @@ class Reviews(Prune):
 
     def image_quality(self, lang: str) -> list[ImageQuality]:
         """A row for each bucket, and one for all. A judgement outlives its picture."""
-        code = self.language_code(lang)
-        reviews = self._log().read(code, PICTURES)
-        ratings = {each.word: each.concreteness or 0 for each in reviews}
-        # A language that has been removed keeps the ratings that it had.
+        self._manifest()
+        code, entries = self.language_code(lang), None
+        own = board(self._reader, code)
+        reviews, judged = own.reviews(PICTURES), own.standings(PICTURES)
         try:
             entries = headwords(self._reader, code)
-            ratings |= {word: now for word in ratings if (now := entries.concreteness(word))}
         except UnknownLanguageError:
             if not reviews:
                 raise
-        return quality_table(code, list(standings(reviews).values()), ratings)
+
+        def table() -> list[ImageQuality]:
+            # A word that has been removed keeps the rating that it had.
+            ratings = {each.word: each.concreteness or 0 for each in reviews}
+            ratings |= {w: now for w in ratings if entries and (now := entries.concreteness(w))}
+            words = [senses[""] for word, senses in judged.items() if word in ratings]
+            return quality_table(code, words, ratings)
+
+        return list(self._reader.derived.get((ImageQuality, code), table, (entries, judged)))
 
     def _log(self) -> Log:
         self._manifest()

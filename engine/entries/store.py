@@ -6,6 +6,7 @@ A word needs one if it has no picture, or more to say than one sense with all it
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from engine.results.entries import FIRST_SENSE, WordSense
@@ -15,6 +16,8 @@ from index_config.errors import DamageError
 from index_config.words import word_hash
 
 PREFIX = "entry"
+# An edit makes readers read every entry again, and nearly all are as they were.
+ENTRIES_REMEMBERED = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Entries:
     def read(self, words: Iterable[str] | None = None) -> dict[str, StoredEntry]:
         records = self._records
         found = records.scan(self.topic) if words is None else records.get(self.topic, words)
-        return {word: parsed_entry(value) for word, value in found.items()}
+        return {word: _parsed(value) for word, value in found.items()}
 
     def write(self, entries: Mapping[str, StoredEntry]) -> None:
         """One with nothing in it is deleted."""
@@ -118,7 +121,8 @@ def _value(entry: StoredEntry) -> bytes | None:
     return json.dumps(asdict(entry)).encode() if entry.senses or entry.sheets else None
 
 
-def parsed_entry(value: bytes) -> StoredEntry:
+@lru_cache(ENTRIES_REMEMBERED)
+def _parsed(value: bytes) -> StoredEntry:
     try:
         found = json.loads(value)
         senses = (StoredSense(**each) for each in found.pop("senses"))

@@ -20,8 +20,7 @@ def review_progress(
     def tally() -> Tally:
         return Tally(entries, judged, pictures)
 
-    # Each is the same object until it changes, and comparing their contents would cost as much.
-    held = entries.derived.get(Tally, tally, tuple(map(id, (entries, judged, pictures))))
+    held = entries.derived.get(Tally, tally, (entries, judged, pictures))
     words = word_list(entries).by_concreteness
     at = next(map(words.index, entries.spellings.matching(after)), None) if after else None
     turn, passed = words if at is None else words[at + 1 :] + words[:at], set(skip)
@@ -44,8 +43,6 @@ class Tally:
     def __init__(
         self, entries: Headwords, judged: Mapping[str, BySense], pictures: Mapping[str, BySense]
     ) -> None:
-        # Held, so that no other object can take their ids.
-        self._counted = entries, judged, pictures
         self.senses = entries.sense_count
         self.translated = self.senses_done = 0
         self.done: set[str] = set()

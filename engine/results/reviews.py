@@ -49,6 +49,7 @@ class Opinion:
     reviewer: str
     verdict: str
     review_id: str
+    from_sheet: bool = False
 
 
 @dataclass(frozen=True)

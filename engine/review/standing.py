@@ -38,10 +38,14 @@ def opinions(reviews: Sequence[Review]) -> dict[Thing, list[Opinion]]:
                 overruled = from_sheet and not each.from_sheet
                 if (each.settles or overruled) and said[name, from_sheet].verdict != verdict:
                     del said[name, from_sheet]
-            opinion = Opinion(
-                thing.translation, thing.content_hash, each.reviewer, verdict, each.id
+            said[each.reviewer, each.from_sheet] = Opinion(
+                thing.translation,
+                thing.content_hash,
+                each.reviewer,
+                verdict,
+                each.id,
+                each.from_sheet,
             )
-            said[each.reviewer, each.from_sheet] = opinion
     return {thing: list(said.values()) for thing, said in held.items()}
 
 

@@ -13,7 +13,14 @@ from engine.results.index import Finding
 from engine.store.records import Records
 from engine.write.topics import json_topics, touch_all
 from engine.write.writer import Writer
-from index_config.documents import CONCRETENESS_MODEL, MANIFEST, PROMPTS, Documents, is_cache
+from index_config.documents import (
+    CONCRETENESS_MODEL,
+    MANIFEST,
+    PROMPTS,
+    Documents,
+    is_cache,
+    word_list_language,
+)
 from index_config.errors import DamageError, IndexFormatError, ModelError
 
 _CHOICE = "restore it from a backup, or check again with `accept_loss`"
@@ -89,7 +96,8 @@ def _mend(writer: Writer, name: str, fault: str, accept_loss: bool) -> Finding:
             return Finding(None, f"{fault}, and cannot be remade: {str(error).rstrip('.')}", False)
     trained = name.endswith(".npz")
     if not accept_loss:
-        return Finding(None, f"{fault}: {'train it again, ' * trained}{_CHOICE}", False)
+        remedy = "ingest the list again, " if word_list_language(name) else "train it again, "
+        return Finding(None, f"{fault}: {remedy * trained}{_CHOICE}", False)
     if name == CONCRETENESS_MODEL:
         writer.forget_trained()
         return Finding(None, f"{fault}: the words were rated again without it", True)

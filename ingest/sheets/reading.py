@@ -1,22 +1,26 @@
 """From a sheet's rows to its words and their senses."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
 from engine.files.rows import Row, is_workbook, unguard_formula
 from engine.files.table import column_name, read_headed
 from engine.store.ledger import digest
 from index_config.errors import InputError
-from index_config.words import word_fault
+from index_config.words import folded, word_fault
 from ingest.names import listed
 from ingest.sheets.headings import Column, Headings, Role
 from ingest.tables.rows import ALIASES, DETAILS, IMAGE_COLUMNS, WORD_COLUMNS
 
 Gloss = tuple[str, str]
 """A language's code, and a translation into it."""
-_NOTHING = frozenset(["-", "--", "–", "—", "?", "??", "???", "n/a", "#n/a"])
+_NOTHING = re.compile(r"[-–—?]+|n/a", re.IGNORECASE)
+# A formula's errors, and the fence round a table that was pasted from a chat.
+_DEBRIS = re.compile(r"#(N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0)!)|```\w*")
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class Sheet:
         for line, cells in self._open()[1]:
             typed = [word for cell in self._cells(cells, Role.WORD) for word in listed(cell)]
             sense = self._sense(cells)
-            if not typed and _follows(sense.label, above[1]):
+            if _follows(sense.label, above[1]) and _alike(typed) in ([], _alike(above[0])):
                 typed = above[0]
             above = typed, sense.label
             if self._overflows(cells):
@@ -148,7 +152,7 @@ def _all(header: Iterable[str]) -> str:
 
 def _cell(cells: Sequence[str], column: Column) -> str:
     text = cells[column.at] if column.at < len(cells) else ""
-    blank = column.role != Role.WORD and text.lower() in _NOTHING
+    blank = _DEBRIS.fullmatch(text) or (column.role != Role.WORD and _NOTHING.fullmatch(text))
     return "" if blank else unguard_formula(text)
 
 
@@ -162,6 +166,11 @@ def _label(cell: str) -> str:
 def _follows(label: str, above: str) -> bool:
     """A headword is often written on its first sense's row alone."""
     return label.isdecimal() and (above or "1").isdecimal() and int(label) == int(above or 1) + 1
+
+
+def _alike(words: Iterable[str]) -> list[str]:
+    """Without what a spreadsheet's autocorrection may change from one row to the next."""
+    return [folded(normalize("NFKC", word)).rstrip(".") for word in words]
 
 
 def _fault(word: str, sense: SheetSense) -> str | None:

@@ -97,7 +97,7 @@ def test_a_workbook_gives_senses_glosses_and_words_without_photographs(empty, ph
         ["madadh-ruadh; sionnach", None, "fox", "n", "fox, red.png"],
         ["ialtag", 1, "bat", "n", "bat"],
         [None, 2, "club", "n", "club.png, gone.png"],
-        ["agus", None, "and", "conj", "-"],
+        ["agus", None, "and", "conj", "-", "#REF!"],
         ["bàn", None, "fair", "adj"],
         ["bàn", None, "left hand"],
         [None, None, "goat"],
@@ -150,7 +150,7 @@ def test_ingesting_again_follows_the_sheet_and_doubles_nothing(empty, ingest, ph
 
 def test_a_sheet_never_overrules_what_people_did_later(empty, ingest):
     rows = ["cu,,dog; hound,n,cù", "bò,,cow,n,bò", "ialtag,1,bat,n,bat", "ialtag,2,club,n,club"]
-    rows += ["sionnach,1,fox,n,", "sionnach,2,sly,adj,cù (2)"]
+    rows += ["sionnach,1,fox,n,", "Sionnach,2,sly,adj,cù (2)"]
     ingest(*rows)
     empty.undo_review(next(each.id for each in empty.reviews() if each.translation == "hound"))
     empty.correct("cu", "dog", "puppy", "gd", reviewer="A")
