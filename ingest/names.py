@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 from index_config.words import spelling
 from ingest.archives import is_picture_name
+from ingest.litter import is_litter
 
 UNNAMED = "named by a camera, not for a word"
 # What Windows, macOS and browsers add to tell a second file from the first.
@@ -53,3 +55,24 @@ def words_of_files(names: Iterable[str], known: Collection[str] = ()) -> dict[st
     return {
         name: [] if _CAMERA.fullmatch(text) else listed(word(text)) for name, text in stems.items()
     }
+
+
+@dataclass(frozen=True)
+class SortedFiles:
+    """By file name: the `words` of each picture, and the cause for each file that is `left_out`."""
+
+    words: dict[str, list[str]]
+    left_out: dict[str, str]
+
+
+def sort_files(names: Iterable[str], known: Collection[str] = ()) -> SortedFiles:
+    """Of a folder's files, named from inside it: `cù (2).jpg`, or `cù/1.jpg`. Litter is dropped."""
+    files = [name for name in names if not any(map(is_litter, name.split("/")))]
+    pictures = list(filter(is_picture_name, files))
+    words = words_of_files((name for name in pictures if "/" not in name), known)
+    words |= {name: [spelling(name.partition("/")[0])] for name in pictures if "/" in name}
+    causes = {name: UNNAMED if name in words else "not an image" for name in files}
+    return SortedFiles(
+        {name: words[name] for name in pictures if words[name]},
+        {name: cause for name, cause in causes.items() if not words.get(name)},
+    )

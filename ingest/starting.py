@@ -13,3 +13,10 @@ def start_index(writer: Writer, model: str | None) -> None:
         embedder = writer.load_model(name)
         blank = Image.new("RGB", (embedder.input_size,) * 2, "white")
         writer.create(name, embedder.embed([embedder.prepare(blank)]).shape[1])
+
+
+class EmptyIndex:
+    """Give it to `Index.ingest` to make an index that has no words yet. One that exists is left."""
+
+    def feed(self, writer: Writer, language: str, model: str | None) -> None:
+        start_index(writer, model)

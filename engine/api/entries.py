@@ -12,10 +12,12 @@ from engine.lookup.headwords import Headwords, headwords
 from engine.methods.registry import AnyMethod
 from engine.options import Search
 from engine.progress import Progress, silent
-from engine.results.entries import EntryRemoval, SenseLookup, WordSense
+from engine.results.entries import EntryRemoval, RemovalPlan, SenseLookup, WordSense
 from engine.results.lookups import Lookup
+from engine.results.reviews import Review
 from engine.results.words import Entry
 from engine.review.log import Log
+from engine.review.standing import sense_standings
 from engine.write import removal
 from engine.write.renaming import rename
 from engine.write.writer import Writer
@@ -110,6 +112,23 @@ class Editing(Browse):
                 rename(writer, entries.code, old, new)
         return self.entry(new, lang)
 
+    def removal_plan(self, word: str, lang: str, sense: str | int | None = None) -> RemovalPlan:
+        """What `remove_entry` would remove, or with a `sense`, `remove_sense`."""
+        entries = headwords(self._reader, lang)
+        word = entries.find_exactly(word)
+        going = entries.senses(word) if sense is None else (entries.sense(word, sense),)
+        images, decisions = self._going(entries, word, going)
+        accepted = tuple(
+            (target, translation)
+            for target in sorted({each.target for each in decisions if each.translation})
+            for standing in sense_standings(
+                word, [each for each in decisions if each.target == target]
+            ).values()
+            for translation in standing.accepted
+        )
+        ids = tuple(sorted(each.id for each in decisions))
+        return RemovalPlan(entries.code, word, going, tuple(images), ids, accepted)
+
     def remove_entry(self, word: str, lang: str) -> EntryRemoval:
         """Remove a word with its senses, pictures and decisions. This cannot be undone."""
         with self._editing(word, lang) as (writer, entries, word):
@@ -131,26 +150,33 @@ class Editing(Browse):
     def _store(self, entries: Headwords, word: str, entry: StoredEntry) -> None:
         Entries(self._records, entries.code).write({word: entry})
 
+    def _going(
+        self, entries: Headwords, word: str, going: Sequence[WordSense]
+    ) -> tuple[list[str], list[Review]]:
+        """The pictures and the decisions that go with these senses."""
+        ids = {each.id for each in going}
+        staying = [each for each in entries.senses(word) if each.id not in ids]
+        kept = {image for each in staying for image in each.pictures}
+        images = [image for image in entries.pictures(word) if image not in kept]
+        return images, [
+            each
+            for each in Log(self._records).about(entries.code, [word])
+            if not staying
+            or (each.sense in ids if each.translation else each.content_hash in images)
+        ]
+
     def _remove_senses(
         self, writer: Writer, entries: Headwords, word: str, going: Sequence[WordSense]
     ) -> EntryRemoval:
         """The record goes last, so that an interruption leaves an entry to remove again."""
         code, stored, ids = entries.code, entries.stored(word), {each.id for each in going}
-        staying = [each for each in entries.senses(word) if each.id not in ids]
-        images = set(entries.pictures(word)).difference(*(each.pictures for each in staying))
+        images, decisions = self._going(entries, word, going)
         self._store(entries, word, stored)
         if images:
             pairs = [(word, bytes.fromhex(image)) for image in images]
             removal.remove_pairs(writer, code, pairs, WHOLE)
-        log = Log(self._records)
-        decisions = [
-            each
-            for each in log.about(code, [word])
-            if not staying
-            or (each.sense in ids if each.translation else each.content_hash in images)
-        ]
-        log.delete(decisions)
-        if not staying and not stored.sheets:
+        Log(self._records).delete(decisions)
+        if len(ids) == len(stored.senses) and not stored.sheets:
             Respellings(self._records, code).forget(word)
         senses = tuple(each for each in stored.senses if each.id not in ids)
         self._store(entries, word, replace(stored, senses=senses))

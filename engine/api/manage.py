@@ -125,7 +125,7 @@ class Manage(Naming):
         def plan() -> list[removal.Plan]:
             entries = headwords(self._reader, lang)
             catalogue = entries.language.catalogue if entries.language else None
-            return removal.plan_entries(
+            return removal.plan_words(
                 entries.code, catalogue, set(map(entries.find_exactly, chosen))
             )
 

@@ -23,6 +23,19 @@ class WordSense:
 
 
 @dataclass(frozen=True)
+class RemovalPlan:
+    """What would go with an entry or a sense: `pictures` by content hash, `decisions` by id, and
+    the `accepted` translations, each as a language and a word."""
+
+    lang: str
+    word: str
+    senses: tuple[WordSense, ...]
+    pictures: tuple[str, ...]
+    decisions: tuple[str, ...]
+    accepted: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
 class EntryRemoval:
     """What went with an entry, or with one of its senses."""
 

@@ -13,7 +13,7 @@ from engine.store.points import hash_list, is_unit
 from engine.store.sentences import Sentences
 from engine.store.statuses import ROWS_PER_READ
 from engine.write.entries import merge_entries
-from engine.write.side_data import garbled_reviews, sound_document
+from engine.write.side_data import garbled_records, sound_document
 from engine.write.topics import copy_records
 from engine.write.writer import Writer
 from index_config.documents import CONCRETENESS_MODEL, MANIFEST, MODELS, is_cache
@@ -63,8 +63,8 @@ def _verify(source: Backend, languages: Sequence[Language]) -> None:
     for database in source.databases():
         with closing(database):
             database.verify()
-    if garbled_reviews(source.records):
-        raise DamageError("A stored review is damaged")
+    if garbled_records(source.records):
+        raise DamageError("A stored review or entry is damaged")
 
 
 def _copy_documents(source: Backend, documents: Mapping[str, bytes], writer: Writer) -> list[str]:

@@ -110,12 +110,7 @@ def plan_pictures(language: Language, pairs: Iterable[tuple[str, str]]) -> list[
     return [_plan_pairs(language.code, language.catalogue, pairs)]
 
 
-def plan_words(language: Language, words: Iterable[str]) -> list[Plan]:
-    pack = language.catalogue
-    return plan_entries(language.code, pack, {pack.words[language.find_exactly(w)] for w in words})
-
-
-def plan_entries(code: str, catalogue: Catalogue | None, words: Collection[str]) -> list[Plan]:
+def plan_words(code: str, catalogue: Catalogue | None, words: Collection[str]) -> list[Plan]:
     """For words that need have no pictures."""
     plan = Plan(Removal(code, 0, 0), False)
     if catalogue:
@@ -123,11 +118,6 @@ def plan_entries(code: str, catalogue: Catalogue | None, words: Collection[str])
         plan = _plan(code, catalogue, np.array(slots, np.int64), lambda each: True)
     result = replace(plan.result, words=len(words))
     return [replace(plan, result=result, words=sorted(words), named=True)]
-
-
-def plan_language(language: Language) -> list[Plan]:
-    result = Removal(language.code, len(language.catalogue.slots), language.catalogue.images)
-    return [Plan(result, True, named=True)]
 
 
 def _identify(image: str, languages: Sequence[Language]) -> list[bytes]:

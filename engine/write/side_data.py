@@ -39,7 +39,7 @@ def check_databases(backend: Backend, accept_loss: bool) -> Iterator[Finding]:
                 else:
                     yield Finding(None, f"{problem}: {_CHOICE}", False)
     with suppress(DamageError):
-        if garbled := garbled_reviews(backend.records):
+        if garbled := garbled_records(backend.records):
             count = sum(map(len, garbled.values()))
             problem = f"{count:,} of the reviews and entries in the index's records are damaged"
             for topic, keys in garbled.items() if accept_loss else ():
@@ -50,7 +50,7 @@ def check_databases(backend: Backend, accept_loss: bool) -> Iterator[Finding]:
             touch_all(backend.records)
 
 
-def garbled_reviews(records: Records) -> dict[str, list[str]]:
+def garbled_records(records: Records) -> dict[str, list[str]]:
     """Their keys, by topic."""
     garbled: dict[str, list[str]] = {}
     for topic in json_topics(records):

@@ -18,10 +18,10 @@ from engine.store.points import hex_list
 from engine.write.writer import Writer
 from index_config.errors import InputError, UnreadableImageError
 from index_config.schema import content_hash
-from index_config.words import spelling, storable
+from index_config.words import storable
 from ingest.archives import is_picture_name
 from ingest.litter import is_litter
-from ingest.names import UNNAMED, words_of_files
+from ingest.names import UNNAMED, sort_files
 from ingest.pipeline import Source
 from ingest.record import NO_CREDIT, Credit, Record, Unusable, content_origin
 from ingest.run import Run
@@ -100,13 +100,9 @@ class Uploads(Source):
         if self._word:
             return [(file, [self._word]) for file in self._files]
         catalogue = _catalogue(run.writer, run.language)
-        loose = (file.parts[0] for file in self._files if len(file.parts) == 1)
-        words = words_of_files(filter(is_picture_name, loose), catalogue.slots if catalogue else ())
-        return [
-            (file, [spelling(first)] if inner else words.get(first, []))
-            for file in self._files
-            for first, *inner in [file.parts]
-        ]
+        names = ["/".join(file.parts) for file in self._files]
+        words = sort_files(names, catalogue.slots if catalogue else ()).words
+        return [(file, words.get(name, [])) for file, name in zip(self._files, names, strict=True)]
 
 
 @dataclass(frozen=True)

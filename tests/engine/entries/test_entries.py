@@ -14,7 +14,7 @@ from engine.files.dictionary import read_dictionary
 from engine.review.log import Log
 from engine.store.ledger import Ledger
 from engine.store.statuses import Items
-from index_config.errors import DamageError, InputError, UnknownLanguageError
+from index_config.errors import DamageError, InputError, UnknownLanguageError, UnknownWordError
 from ingest import Credit, Folder, NewWord, Options, Upload
 from tests.support.dictionary import add_word, contents, image
 from tests.support.gallery import painting
@@ -78,7 +78,11 @@ def test_a_dictionary_can_start_with_no_picture_at_all(empty, tmp_path):
     assert empty.browse("gd", order="health").words[0].concreteness is None
     assert [each.translation for each in empty.lexicon("gd", "fr")] == ["et"]
     assert empty.publish(tmp_path / "book.html", "gd", "fr").words == 1
+    add_word(empty, "ach")
+    add_word(empty, "no")
+    assert empty.removal_plan("agus", "gd").accepted == (("fr", "et"),)
     assert empty.remove_entry("agus", "gd").decisions == 1
+    assert (empty.remove_words(["ach"], "gd").words, empty.remove_language("gd").words) == (1, 1)
     assert (empty.languages(), empty.reviews()) == ([], [])
 
 
@@ -180,6 +184,19 @@ def test_an_interrupted_rename_is_finished_by_the_next_write(empty, tmp_path, ow
         empty.rename_word("cu", "cù", "gd")
     assert empty.check().ok
     _assert_renamed(empty)
+
+
+def test_entries_are_copied_to_a_server_and_edited_there(empty, tmp_path, server_url):
+    _reviewed(empty, tmp_path)
+    empty.copy(server_url)
+    with Index(server_url) as remote:
+        remote.rename_word("cu", "cù", "gd")
+        _assert_renamed(remote)
+        assert remote.enlarged(image(2)) == empty.enlarged(image(2)) != empty.thumbnail(image(2))
+        remote.remove_entry("cù", "gd")
+        assert (remote.reviews(), remote.enlarged(image(2))) == ([], None)
+        with pytest.raises(UnknownWordError):
+            remote.entry("cu", "gd")
 
 
 def test_a_damaged_entry_is_named_and_not_copied(empty, tmp_path):
