@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from engine.embed.images.decode import read_image_file
 from engine.lookup.credits import web_link
@@ -13,16 +12,10 @@ from engine.results.items import Item, Status
 from engine.store.ledger import NO_IMAGE, Claim, Ledger, digest
 from index_config.errors import UnreadableImageError
 from index_config.schema import content_hash
+from ingest.held import Held
 from ingest.record import is_known_by_content
 
 NO_CREDIT = digest("\0\0")
-
-
-class Held(NamedTuple):
-    """What a point says of its picture."""
-
-    origin: str
-    rank: int
 
 
 @dataclass(frozen=True)

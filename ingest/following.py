@@ -4,17 +4,12 @@ Pictures are added and published first, and the ledger is written last. So an in
 too much, never too little, and the next run finds the same work to do.
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
 from typing import Protocol
 
-import numpy as np
-
-from engine.arrays import Ints
 from engine.pack.catalogue import Catalogue
 from engine.results.items import Item
 from engine.store.ledger import (
@@ -28,15 +23,17 @@ from engine.store.ledger import (
     packed,
     unpacked,
 )
-from engine.store.points import Points, hash_list, texts
+from engine.store.points import hash_list
 from engine.write.removal import remove_pairs
-from ingest.edits import NO_CREDIT, Editor, Edits, Held, WordState
+from ingest.edits import NO_CREDIT, Editor, Edits, WordState
+from ingest.held import Held, held_by, repointed, size_of
 from ingest.identity import Identity
 from ingest.intake import Outcome
+from ingest.moves import Heir
 from ingest.record import Unusable
 from ingest.run import Run
 
-WORDS_PER_STEP, WORDS_SAMPLED, DEPARTURES_LISTED = 2048, 64, 1000
+WORDS_PER_STEP, DEPARTURES_LISTED = 2048, 1000
 
 
 class Known(Protocol):
@@ -119,6 +116,11 @@ class Following:
         if catalogue := run.writer.manifest and run.writer.backend.catalogue(run.language):
             self._register()
             self._settle(catalogue)
+            if run.options.sync and result.moved_from and result.left:
+                result.unsynced = result.unsynced or (
+                    f"this is taken for the source that was at {result.moved_from}, which may only "
+                    "be out of reach. If it has moved here, run this again"
+                )
             if run.options.sync and not result.unsynced:
                 result.spared_words = sorted(self._obscured & catalogue.slots.keys())
                 result.unclaimed = self._count_unclaimed()
@@ -180,7 +182,8 @@ class Following:
         fresh = {
             word
             for word in words & self._given.keys() - pages.keys() - noted.keys()
-            if self._added[word] == _size(catalogue, word) == len(self._given[word]) // CLAIM_BYTES
+            if self._added[word] == size_of(catalogue, word)
+            and self._added[word] == len(self._given[word]) // CLAIM_BYTES
         }
         for some in _steps(sorted(fresh)):
             ledger.write({word: self._page(unpacked(self._given[word])) for word in some})
@@ -200,45 +203,10 @@ class Following:
         return given != page.claims if self._is_whole(word) else not given <= page.claims
 
     def _inherit(self, pages: Mapping[str, Page]) -> dict[str, Page]:
-        """Take over from any source that is this one before it was moved or given a name."""
-        inherited: dict[str, Page] = {}
-        # Two sources that have stood side by side stay two.
-        is_new = not any(map(self._covers, pages))
-        for former in list(self._others):
-            if not (former.name == self._source.identity.name or (is_new and self._was(former))):
-                continue
-            everything = former.read()
-            theirs = {word: page for word, page in everything.items() if self._covers(word)}
-            for word, page in theirs.items():
-                own = inherited.get(word) or pages.get(word, Page())
-                inherited[word] = Page(data=packed(sorted(page.claims | own.claims)))
-            self._ledger.add_roots(former.roots)
-            self._ledger.register()
-            self._ledger.write(inherited)
-            former.write(dict.fromkeys(theirs, Page()))
-            if len(theirs) == len(everything):
-                former.drop()
-                self._others.remove(former)
-            if former.paths != self._ledger.paths:
-                self._result.moved_from = former.paths[0]
+        heir = Heir(self._ledger, self._source.identity, self._given, self._covers)
+        inherited, self._result.moved_from = heir.take_over(self._others, pages)
+        self._register()
         return inherited
-
-    def _was(self, former: Ledger) -> bool:
-        """Whether it is of this kind, its path is gone, and most of its pictures were given now."""
-        identity = self._source.identity
-        same_kind = former.name.partition(" ")[0] == identity.name.partition(" ")[0]
-        if not (same_kind and former.paths) or os.path.lexists(former.paths[0]):
-            return False
-        sample = list(islice(self._given, 0, None, 1 + len(self._given) // WORDS_SAMPLED))
-        return self._share_given(former.read(sample)) > 0 and self._share_given(former.read()) > 0.5
-
-    def _share_given(self, pages: Mapping[str, Page]) -> float:
-        had = given = 0
-        for word in filter(self._covers, pages):
-            images = {claim.image for claim in pages[word].claims} - {NO_IMAGE}
-            had += len(images)
-            given += len(images & {claim.image for claim in unpacked(self._given.get(word, b""))})
-        return given / max(had, 1)
 
     def _edit(
         self,
@@ -248,14 +216,15 @@ class Following:
         catalogue: Catalogue,
     ) -> None:
         writer, language = self._run.writer, self._run.language
-        sync = self._run.options.sync and not self._result.unsynced
+        # A move is only inferred, so what it would cost is reported before anything is removed.
+        sync = self._run.options.sync and not (self._result.unsynced or self._result.moved_from)
         going: list[tuple[str, bytes]] = []
         moved: dict[str, dict[bytes, Held]] = {}
         settled: dict[Ledger, dict[str, Page]] = defaultdict(dict)
         for step, some in enumerate(_steps(words)):
             writer.progress("Following edits", step * WORDS_PER_STEP, len(words))
-            others = {other: found for other in self._others if (found := _claimed(other, some))}
-            points, items = _held(catalogue, some), defaultdict[str, list[Item]](list)
+            others = {other: found for other in self._others if (found := other.claimed(some))}
+            points, items = held_by(catalogue, some), defaultdict[str, list[Item]](list)
             for item in writer.items.of_words(language, some):
                 items[item.word].append(item)
             restated = Edits()
@@ -291,8 +260,8 @@ class Following:
 
         if moved:
             with writer.language(language, self._run.shard) as changes:
-                for stored in catalogue.points(_slots(catalogue, moved)):
-                    changes.add(_repointed(stored, moved))
+                for revised in repointed(catalogue, moved):
+                    changes.add(revised)
         if going:
             remove_pairs(writer, language, going, self._run.shard)
         for ledger, written in settled.items():
@@ -316,7 +285,7 @@ class Following:
             return 0
         claimed: dict[str, bytes] = defaultdict(bytes)
         for ledger in (self._ledger, *self._others):
-            for word, page in _claimed(ledger, None).items():
+            for word, page in ledger.claimed().items():
                 claimed[word] += page.data
         return sum(
             len(set(hash_list(catalogue.hashes(slot))) - {c.image for c in unpacked(claimed[word])})
@@ -326,41 +295,3 @@ class Following:
 
 def _steps(words: Sequence[str]) -> Iterator[Sequence[str]]:
     return (words[at : at + WORDS_PER_STEP] for at in range(0, len(words), WORDS_PER_STEP))
-
-
-def _claimed(ledger: Ledger, words: Sequence[str] | None) -> dict[str, Page]:
-    """Another source's claims, with those of any run of it that has not finished."""
-    pages, wanted = ledger.read(words), None if words is None else set(words)
-    for note in ledger.notes().values():
-        for word in note.keys() if wanted is None else note.keys() & wanted:
-            pages[word] = Page(data=pages.get(word, Page()).data + note[word])
-    return pages
-
-
-def _size(catalogue: Catalogue, word: str) -> int:
-    return int(catalogue.sizes[catalogue.slots[word]]) if word in catalogue.slots else 0
-
-
-def _slots(catalogue: Catalogue, words: Iterable[str]) -> Ints:
-    return np.array(sorted(catalogue.slots[w] for w in words if w in catalogue.slots), np.int64)
-
-
-def _held(catalogue: Catalogue, words: Sequence[str]) -> dict[str, dict[bytes, Held]]:
-    held: dict[str, dict[bytes, Held]] = defaultdict(dict)
-    for points in catalogue.points(_slots(catalogue, words)):
-        columns = points.words, hash_list(points.hashes), points.origins, points.ranks.tolist()
-        for word, image, origin, rank in zip(*columns, strict=True):
-            held[word][image] = Held(origin, rank)
-    return held
-
-
-def _repointed(points: Points, moved: Mapping[str, Mapping[bytes, Held]]) -> Points:
-    pairs = zip(points.words, hash_list(points.hashes), strict=True)
-    found = {
-        row: moved[word][image] for row, (word, image) in enumerate(pairs) if image in moved[word]
-    }
-    return replace(
-        points[np.array(list(found), np.int64)],
-        origins=texts([held.origin for held in found.values()]),
-        ranks=np.array([held.rank for held in found.values()], np.int64),
-    )

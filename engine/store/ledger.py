@@ -14,6 +14,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from engine.store.records import Records
+from index_config.errors import DamageError
 from index_config.schema import HASH_BYTES
 
 TOPICS = "source"
@@ -42,6 +43,11 @@ def packed(claims: Iterable[Claim]) -> bytes:
 
 def unpacked(data: bytes | bytearray) -> set[Claim]:
     return set(map(Claim._make, _CLAIM.iter_unpack(data)))
+
+
+def is_garbled(stored: bytes) -> bool:
+    """Whether a record has a run of zeros that no claims, with their digests, could make."""
+    return bytes(CLAIM_BYTES) in stored
 
 
 @dataclass(frozen=True)
@@ -99,9 +105,19 @@ class Ledger:
     def read(self, words: Iterable[str] | None = None) -> dict[str, Page]:
         records, topic = self._records, self._topic
         found = records.scan(topic) if words is None else records.get(topic, words)
+        if any(map(is_garbled, found.values())):
+            raise DamageError("The record of a source is damaged")
         return {
             word: Page(each[:DIGEST_BYTES], each[DIGEST_BYTES:]) for word, each in found.items()
         }
+
+    def claimed(self, words: Sequence[str] | None = None) -> dict[str, Page]:
+        """As `read`, with the claims of any run that has not finished."""
+        pages, wanted = self.read(words), None if words is None else set(words)
+        for note in self.notes().values():
+            for word in note.keys() if wanted is None else note.keys() & wanted:
+                pages[word] = Page(data=pages.get(word, Page()).data + note[word])
+        return pages
 
     def write(self, pages: Mapping[str, Page]) -> None:
         values = {word: page.stamp + page.data for word, page in pages.items() if page.data}

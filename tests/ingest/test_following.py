@@ -199,6 +199,18 @@ def test_a_source_that_is_out_of_reach_is_not_taken_for_one_that_moved(remote, f
     assert (summary.moved_from, held(remote)) == (None, {"anjing": [1, 2, 3], "kucing": [4, 5]})
 
 
+def test_sync_reports_what_an_inferred_move_would_cost_before_removing_it(remote, folder, tmp_path):
+    ingest(remote, Folder(folder))
+    folder.rename(tmp_path / "unmounted")
+    best = write_folder(tmp_path / "best", {"anjing": [1, 2, 3]})
+    summary = ingest(remote, Folder(best, SYNC))
+    assert (summary.left_words, summary.removed) == (("kucing",), 0)
+    assert str(folder) in summary.unsynced
+    assert held(remote) == {"anjing": [1, 2, 3], "kucing": [4, 5]}
+    assert ingest(remote, Folder(best, SYNC)).removed == 2
+    assert_mirrors(remote, best)
+
+
 def test_a_broken_link_spares_its_word(remote, folder, tmp_path):
     (folder / "kucing").rename(tmp_path / "drive")
     (folder / "kucing").symlink_to(tmp_path / "drive")
@@ -265,7 +277,7 @@ def test_sync_waits_out_a_network_failure(remote, server, tmp_path):
     ("module", "step"),
     [
         (following.Following, "finish"),
-        (following, "_repointed"),
+        (following, "repointed"),
         (following, "remove_pairs"),
         (removal, "release"),
     ],
