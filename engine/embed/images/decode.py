@@ -12,6 +12,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, PngImagePlugin, UnidentifiedImageError, _imaging
 
+from engine.embed.images.code_points import CodePoints, code_points, from_code_points
 from engine.embed.images.profiles import in_srgb
 from index_config.errors import UnreadableImageError
 
@@ -82,7 +83,7 @@ def decode_image(data: bytes, size: int) -> Image.Image:
     try:
         image = _load(data, size)
         turn = _uprighting_turn(image)
-        flat = _rgb_on_white(image)
+        flat = _rgb_on_white(image, code_points(image, data))
         return flat if turn is None else flat.transpose(turn)
     except UnreadableImageError:
         raise
@@ -159,11 +160,11 @@ def _uprighting_turn(image: Image.Image) -> Image.Transpose | None:
         return None
 
 
-def _rgb_on_white(image: Image.Image) -> Image.Image:
+def _rgb_on_white(image: Image.Image, stated: CodePoints | None) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode == "F" or image.mode.startswith("I"):
         image = _eight_bit_grey(image)
-    image = in_srgb(image, profile)
+    image = from_code_points(image, stated) if stated and not profile else in_srgb(image, profile)
     if not image.has_transparency_data:
         return image if image.mode == "RGB" else image.convert("RGB")
     layer = image if image.mode == "RGBA" else image.convert("RGBA")

@@ -76,6 +76,41 @@ def test_a_wide_gamut_red_is_seen_as_that_red(format):
     )
 
 
+def with_code_points(image, format, primaries, transfer):
+    if format == "PNG":
+        return with_chunk(saved(image), b"cICP", bytes([primaries, transfer, 0, 1]))
+    if format == "HEIF":
+        stated = {"color_primaries": primaries, "transfer_characteristics": transfer}
+        return saved(image, format, quality=100, matrix_coefficients=6, full_range_flag=1, **stated)
+    head, _, rest = saved(image, format, quality=100).partition(b"colrnclx")
+    return head + b"colrnclx" + struct.pack(">HH", primaries, transfer) + rest[4:]
+
+
+@pytest.mark.parametrize("format", ["PNG", "HEIF", "AVIF"])
+@pytest.mark.parametrize(
+    ("primaries", "transfer", "stored", "expected"),
+    [
+        # The reds follow from published matrices. ITU-R BT.2408 puts a grey card at a level of 38%.
+        (12, 13, (184, 57, 49), RED),
+        (9, 13, (164, 70, 48), RED),
+        (9, 16, (97,) * 3, (100,) * 3),
+        (9, 18, (97,) * 3, (118,) * 3),
+        (1, 8, (128,) * 3, (188,) * 3),
+        (1, 13, RED, RED),
+        (2, 2, RED, RED),
+    ],
+    ids=["Display P3", "BT.2020", "PQ", "HLG", "linear", "sRGB", "unspecified"],
+)
+def test_colour_stated_without_a_profile_is_applied(format, primaries, transfer, stored, expected):
+    data = with_code_points(Image.new("RGB", (64, 64), stored), format, primaries, transfer)
+    assert seen(data) == pytest.approx(expected, abs=4)
+
+
+def test_stated_colour_keeps_transparency():
+    clear = Image.new("RGBA", (8, 8), (9, 9, 9, 0))
+    assert seen(with_code_points(clear, "PNG", 12, 13)) == (255, 255, 255)
+
+
 @pytest.mark.parametrize("mode", ["RGBA", "P", "RGB"])
 def test_transparency_stays_white(mode):
     image = Image.new("RGBA", (2, 1), (*as_prophoto(RED), 255))
