@@ -1,7 +1,7 @@
 """Word vectors as fastText, word2vec and GloVe publish them, plain or compressed."""
 
 import io
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,8 @@ from engine.files.text import open_bytes
 from engine.files.vector_lines import Entry, VectorFile
 from index_config.errors import InputError
 from index_config.layout import File
+from index_config.matching import Spellings
+from index_config.variants import any_marks
 from index_config.words import folded, spelling
 
 BLOCK_BYTES = 1 << 24
@@ -35,22 +37,34 @@ class WordVectors:
         return rows
 
 
-def read_vectors(path: File, words: Collection[str], commonest: int = 0) -> WordVectors:
-    """The file's first `commonest` words, and any case of `words`."""
+def read_vectors(
+    path: File, words: Collection[str], commonest: int = 0, language: str = ""
+) -> WordVectors:
+    """The file's first `commonest` words, and those that match `words`.
+
+    A word that the file has only in another spelling, such as without its vowel marks, is listed in
+    its own.
+    """
     tokens: list[str] = []
     blocks: list[Floats] = []
+    cases, kin = set(map(folded, words)), {any_marks(word, language) for word in words}
+
+    def is_wanted(token: str) -> bool:
+        return folded(token) in cases or any_marks(token, language) in kin
+
     with open_bytes(path := Path(path)) as stream:
         file = VectorFile(stream, path)
-        for block in _blocks(file, set(map(folded, words)), commonest):
+        for block in _blocks(file, is_wanted, commonest):
             tokens += [spelling(token) for _, token, _ in block]
             blocks.append((_unpacked if file.binary else _parsed)(block, file.dimension, path))
-    return WordVectors(tokens, np.concatenate(blocks) if blocks else np.empty((0, 0), np.float32))
+    matrix = np.concatenate(blocks) if blocks else np.empty((0, 0), np.float32)
+    return _respelt(WordVectors(tokens, matrix), words, cases, language)
 
 
-def read_word_vectors(path: File, words: Collection[str]) -> dict[str, Floats]:
-    """Vectors for those of `words` that have one: as spelt, or else the first in any case."""
-    found = read_vectors(path, words)
-    exact = {word: row for row, word in reversed(list(enumerate(found.words)))}
+def read_word_vectors(path: File, words: Collection[str], language: str = "") -> dict[str, Floats]:
+    """Vectors for those of `words` that have one: as spelt, or else the first that matches."""
+    found = read_vectors(path, words, language=language)
+    exact = _first_rows(found.words)
     return {
         word: found.matrix[exact.get(word, found.rows[folded(word)])]
         for word in words
@@ -58,10 +72,36 @@ def read_word_vectors(path: File, words: Collection[str]) -> dict[str, Floats]:
     }
 
 
-def _blocks(file: VectorFile, wanted: set[str], commonest: int) -> Iterator[list[Entry]]:
+def _respelt(
+    found: WordVectors, words: Collection[str], cases: set[str], language: str
+) -> WordVectors:
+    """A token that is itself none of the words gives its row up, so that it is no rival."""
+    if not (lacking := sorted(word for word in words if folded(word) not in found.rows)):
+        return found
+    tokens, rows = list(found.words), _first_rows(found.words)
+    spellings, shared = Spellings(rows, language), []
+    for word in lacking:
+        if matches := spellings.matching(word):
+            row = min(rows[each] for each in matches)
+            if folded(tokens[row]) in cases:
+                tokens.append(word)
+                shared.append(row)
+            else:
+                tokens[row] = word
+    matrix = found.matrix
+    return WordVectors(tokens, np.concatenate([matrix, matrix[shared]]) if shared else matrix)
+
+
+def _first_rows(words: Sequence[str]) -> dict[str, int]:
+    return {words[row]: row for row in reversed(range(len(words)))}
+
+
+def _blocks(
+    file: VectorFile, is_wanted: Callable[[str], bool], commonest: int
+) -> Iterator[list[Entry]]:
     block, size = [], 0
     for at, entry in enumerate(file.entries()):
-        if at < commonest or folded(entry[1]) in wanted:
+        if at < commonest or is_wanted(entry[1]):
             block.append(entry)
             if (size := size + len(entry[2])) > BLOCK_BYTES:
                 yield block

@@ -36,7 +36,8 @@ def train_concreteness(
     if features != Features.IMAGES and word_vectors is None:
         raise InputError(f'The features "{features}" need word vectors: give `word_vectors`.')
     human = read_ratings(ratings, encoding)
-    vectors = read_word_vectors(word_vectors, language.catalogue.slots) if word_vectors else None
+    indexed = language.catalogue.slots
+    vectors = read_word_vectors(word_vectors, indexed, language.code) if word_vectors else None
     words, texts, truth = _rated(language, human, vectors)
     images, dispersions = _looks(language, words)
 

@@ -66,7 +66,10 @@ class TextSource:
             return
         natives = [other for others in task.translations.values() for other in others]
         self._basis = Spaces.read(
-            files, [*task.translations, *source.by_folded], [*natives, *target.by_folded]
+            files,
+            [*task.translations, *source.catalogue.slots],
+            [*natives, *target.catalogue.slots],
+            (source.code, target.code),
         )
         self.sources = self._basis.sources
         self.targets = dict.fromkeys(self._basis.offered(target.by_folded))

@@ -43,7 +43,10 @@ def rerank_by_pictures(
     accepted = [other for others in reviews.accepted.values() for other in others]
     pair.progress(READING, 0, None)
     spaces = Spaces.read(
-        files, [*pair.source.by_folded, *reviews.words], [*pair.target.by_folded, *accepted]
+        files,
+        [*pair.source.catalogue.slots, *reviews.words],
+        [*pair.target.catalogue.slots, *accepted],
+        (pair.source.code, pair.target.code),
     )
     pair.progress(READING, 1, 1)
     if files[0].samefile(files[1]):

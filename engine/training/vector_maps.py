@@ -15,6 +15,7 @@ from engine.methods.word_vectors import MappedVectors
 from engine.npz import Arrays
 from engine.training.adam import minimise
 from index_config.errors import InputError
+from index_config.words import folded
 
 # Beyond the index's and the dictionary's words, a model keeps this many of a file's first.
 SOURCE_WORDS, TARGET_WORDS = 200_000, 30_000
@@ -41,10 +42,15 @@ class Spaces:
 
     @classmethod
     def read(
-        cls, files: Sequence[Path], sources: Collection[str], targets: Collection[str]
+        cls,
+        files: Sequence[Path],
+        sources: Collection[str],
+        targets: Collection[str],
+        codes: tuple[str, str] = ("", ""),
     ) -> Self:
-        """The files' commonest words, and these."""
-        sides = list(map(read_vectors, files, (sources, targets), (SOURCE_WORDS, TARGET_WORDS)))
+        """The files' commonest words, and these, in the languages that have the `codes`."""
+        depths = SOURCE_WORDS, TARGET_WORDS
+        sides = list(map(read_vectors, files, (sources, targets), depths, codes))
         for file, side in zip(files, sides, strict=True):
             if not side.words:
                 raise InputError(f"{file} holds no word vectors.")
@@ -55,7 +61,7 @@ class Spaces:
             return sum(
                 side.rows.get(word, depth) < depth
                 for side, words in zip(sides, languages, strict=True)
-                for word in set(words)
+                for word in set(map(folded, words))
             )
 
         if covered(targets, sources) > covered(sources, targets):

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from engine.files.word_vectors import read_vectors
+from engine.files.word_vectors import read_vectors, read_word_vectors
 from index_config.errors import InputError
 
 WORDS = ["new york", "thé", ". . .", "route 66", "7"]
@@ -67,3 +67,23 @@ def test_what_cannot_be_read_is_named(tmp_path, name, content, message):
     (file := tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_vectors(file, (), 9)
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "token", "other"),
+    [
+        ("tr", "Işık", "ışık", "isik"),
+        ("fa", "كيك", "کیک", "کبک"),
+        ("ar", "كِتَاب", "كتاب", "كاتب"),
+        ("ru", "ко́шка", "кошка", "мошка"),
+        ("fr", "presqu’île", "presqu'île", "presqu'ile"),
+    ],
+)
+def test_a_word_finds_its_vector_as_a_lookup_would(tmp_path, language, word, token, other):
+    (file := tmp_path / "a.vec").write_text(f"{other} 1 0\n{token} 0 1\n", "utf-8")
+    for words in ([word], [word, token]):
+        found = read_word_vectors(file, words, language)
+        assert {each: list(found[each]) for each in found} == {each: [0, 1] for each in words}
+    assert read_vectors(file, [word], 9, language).words == [other, word]
+    file.write_text(f"{other} 1 0\n", "utf-8")
+    assert read_word_vectors(file, [word], language) == {}
