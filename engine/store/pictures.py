@@ -13,6 +13,8 @@ from engine.store.sqlite import Database
 Picture = tuple[bytes, Halves, bytes]
 """Its content hash, vector and thumbnail."""
 _JPEG_ENDS = b"\xff\xd8", b"\xff\xd9"
+# Less than a disk's sector, and more than the 240 zeros that a thumbnail of one colour can have.
+_ZEROED = bytes(384)
 
 
 class Pictures(Protocol):
@@ -68,6 +70,7 @@ class FilePictures(Database):
             isinstance(vector, bytes)
             and isinstance(small, bytes)
             and (small[:2], small[-2:]) == _JPEG_ENDS
+            and _ZEROED not in small
             and len(vector) % 2 == 0
             and bool(is_unit(_halves(vector)[None]))
         )

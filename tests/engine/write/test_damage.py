@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from PIL import Image
 from qdrant_client import models
 
 from engine import Index, PictolexError
@@ -24,8 +25,10 @@ from engine.backends.folder.edge import EdgeCollection
 from engine.backends.folder.seal import Seal
 from engine.backends.server.connection import one_of
 from engine.concreteness.trained import Features, TrainedRater
+from engine.embed.images.decode import make_thumbnail
 from engine.pack import columns
 from engine.perceptron import Perceptron
+from engine.store.pictures import FilePictures
 from index_config.errors import DamageError, IndexFormatError, StoreError
 from index_config.schema import HnswPreset
 from ingest import Folder, Vectors
@@ -405,6 +408,17 @@ def test_the_reviews_that_can_be_read_are_kept(place):
         assert index.check(accept_loss=True).ok
         assert 20 < len(after := index.reviews()) < 40
         assert all(each in before for each in after)
+
+
+def test_a_zeroed_sector_within_a_thumbnail_is_found(tmp_path):
+    flat = [make_thumbnail(Image.new("RGB", (128, 128), (n,) * 3)) for n in (0, 128, 255)]
+    small = make_thumbnail(Image.effect_noise((128, 128), 40).convert("RGB"))
+    with closing(FilePictures(tmp_path / "pictures.sqlite")) as pictures:
+        pictures.add((bytes([n]), np.ones(1), each) for n, each in enumerate([small, *flat]))
+        pictures.verify()
+        pictures.add([(b"zeroed", np.ones(1), small[:1024] + bytes(512) + small[1536:])])
+        with pytest.raises(DamageError):
+            pictures.verify()
 
 
 def test_ingesting_again_brings_back_lost_thumbnails(whole, tmp_path):
