@@ -22,7 +22,7 @@ from engine.export.report_files import ReportFiles
 from engine.files.dictionary import Dictionary, read_dictionary
 from engine.files.rows import DEFAULT_ENCODING, read_lines
 from engine.methods.combined import IMAGE_METHODS
-from engine.methods.registry import BUILT_IN
+from engine.methods.registry import BUILT_IN, GLOSS
 from engine.options import Search
 from index_config.errors import InputError
 from index_config.languages import named
@@ -56,7 +56,7 @@ def evaluate(
     target: options.To = "en",
     methods: Annotated[
         list[str] | None,
-        _list("--method", "M", f"Any of {', '.join(BUILT_IN)}. Default: calibrated."),
+        _list("--method", "M", f"Any of {', '.join(BUILT_IN)}. Default: calibrated, or gloss."),
     ] = None,
     scores: Annotated[
         list[str] | None,
@@ -144,7 +144,8 @@ def evaluate(
         index, *others = (stack.enter_context(options.open_index(each)) for each in places)
         outside = [for_language(name, language) for name in scores or () for language in files]
         outputs.check(kinds, [*files.values(), *outside])
-        index.words(target)
+        usual = list(IMAGE_METHODS) if page else ["calibrated"]
+        has_pictures = usual[0] in index.methods(target, target)
         to, codes = (
             index.language_code(target),
             dict(zip(files, map(index.language_code, files), strict=True)),
@@ -164,7 +165,7 @@ def evaluate(
             report = index.report(
                 gold_pairs,
                 to,
-                methods=_split(methods) or (list(IMAGE_METHODS) if page else ["calibrated"]),
+                methods=_split(methods) or (usual if has_pictures else None),
                 indexes=others,
                 scores=[Scores(name, encoding=encoding) for name in scores or ()],
                 by=kinds,
@@ -220,6 +221,12 @@ def _warn_of_gaps(report: Report) -> None:
             warn(
                 f"{each.system} offers a candidate for {each.answered:,} of "
                 f"{counted(each.evaluated, f'{named(each.source)} word')}. The rest count as wrong."
+            )
+        unlisted = sum(bool(one.predicted and not one.found) for one in each.word_results)
+        if each.method == GLOSS.name and unlisted:
+            warn(
+                f"{each.system} can offer no right translation of "
+                f"{counted(unlisted, f'{named(each.source)} word')}. They count as wrong."
             )
 
 

@@ -18,7 +18,7 @@ from engine.evaluation.systems import own_systems
 from engine.export.ingested import Ingested
 from engine.files.dictionary import DictionaryLike, as_dictionary
 from engine.lookup.credits import public_text
-from engine.methods.registry import AnyMethod, find_method
+from engine.methods.registry import GLOSS, AnyMethod, find_method
 from engine.options import choose
 from engine.progress import Progress, silent
 from engine.reader import Reader
@@ -37,19 +37,20 @@ class Evaluate(Core):
         source: str,
         target: str = "en",
         *,
-        method: AnyMethod = "calibrated",
+        method: AnyMethod | None = None,
         scores: AnyScores | None = None,
         progress: Progress = silent,
         **protocol: Unpack[ProtocolOptions],
     ) -> Evaluation:
         """Accuracy against a gold dictionary. `protocol` takes the fields of `Protocol`.
 
+        The `method` is calibrated, or gloss where the target has no pictures.
         Given an outside system's `scores`, it is that system's accuracy, tested against `method`.
         """
         report = self.report(
             {source: dictionary},
             target,
-            methods=[method],
+            methods=self._usual_methods(target)[:1] if method is None else [method],
             scores=() if scores is None else [scores],
             progress=progress,
             **protocol,
@@ -61,7 +62,7 @@ class Evaluate(Core):
         dictionaries: Mapping[str, DictionaryLike],
         target: str = "en",
         *,
-        methods: AnyMethod | Sequence[AnyMethod] = ("calibrated", "avgmax"),
+        methods: AnyMethod | Sequence[AnyMethod] | None = None,
         indexes: Core | File | Sequence[Core | File] = (),
         scores: AnyScores | Sequence[AnyScores] = (),
         by: str | Iterable[str] = (),
@@ -72,13 +73,15 @@ class Evaluate(Core):
     ) -> Report:
         """As `eval`, for each language's dictionary and each method, with breakdowns and means.
 
-        The methods also run on any other `indexes`, and then only the words that every index has
-        are asked and offered. Each of `scores` is an outside system: a file, a nested dict, or a
-        `Scores` that names one. A file's name may hold {lang}.
+        They are calibrated and avgmax unless others are given, or gloss for a target without
+        pictures. The methods also run on any other `indexes`, and then only the words that every
+        index has are asked and offered. Each of `scores` is an outside system: a file, a nested
+        dict, or a `Scores` that names one. A file's name may hold {lang}.
         """
         if not isinstance(dictionaries, Mapping):
             raise InputError('A report takes a dictionary for each language: {"fr": "dict.fr"}.')
-        readers, code = self._readers(_several(indexes)), self._reader.language(target).code
+        readers, code = self._readers(_several(indexes)), self._reader.code(target)
+        methods = self._usual_methods(code) if methods is None else methods
         models = {
             each.backend.place: public_name(each.backend.manifest().model) for each in readers
         }
@@ -127,6 +130,10 @@ class Evaluate(Core):
         code = self._reader.language(lang).code
         with closing(Sentences(self._backend.layout.language(code).sentences)) as sentences:
             yield from sentences.passages()
+
+    def _usual_methods(self, target: str) -> list[str]:
+        has_pictures = self._reader.pictured(self._reader.code(target))
+        return ["calibrated", "avgmax"] if has_pictures else [GLOSS.name]
 
     def _readers(self, others: Sequence[Core | File]) -> list[Reader]:
         readers = [self._reader]

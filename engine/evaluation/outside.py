@@ -17,7 +17,7 @@ from engine.evaluation.files import PLACEHOLDER, for_language
 from engine.files.pair_scores import read_pair_scores
 from engine.files.rows import DEFAULT_ENCODING
 from engine.methods.base import Method, Pair, Ranker
-from engine.pack.language import Language, SourceWord
+from engine.pack.language import Language, SourceWord, Vocabulary
 from engine.search.rescore import Rescorer
 from engine.search.shortlist import Shortlist
 from index_config.errors import InputError
@@ -65,7 +65,7 @@ def named_scores(given: AnyScores | Sequence[AnyScores], taken: Sequence[str]) -
 class Outside(Method):
     """A pair that the table leaves out is not ranked at all, so it earns nothing by chance."""
 
-    def __init__(self, name: str, table: Table, source: Language, target: Language) -> None:
+    def __init__(self, name: str, table: Table, source: Language, target: Vocabulary) -> None:
         self.name = name
         # By indexed spelling, since an evaluation's subsets number their words anew.
         self._listed: dict[str, list[tuple[str, float]]] = defaultdict(list)
@@ -81,13 +81,22 @@ class Outside(Method):
             )
 
     def ranker(self, pair: Pair) -> Ranker:
-        return _TableRanker(self._listed, pair)
+        return self.among(pair.source, pair.target, pair.searcher.candidates)
+
+    def among(self, source: Language, target: Vocabulary, candidates: Ints) -> Ranker:
+        return _TableRanker(self._listed, source, target, candidates)
 
 
 class _TableRanker(Ranker):
-    def __init__(self, listed: Mapping[str, Sequence[tuple[str, float]]], pair: Pair) -> None:
-        self._listed, self._source, self._target = listed, pair.source, pair.target
-        self._candidates = set(pair.searcher.candidates.tolist())
+    def __init__(
+        self,
+        listed: Mapping[str, Sequence[tuple[str, float]]],
+        source: Language,
+        target: Vocabulary,
+        candidates: Ints,
+    ) -> None:
+        self._listed, self._source, self._target = listed, source, target
+        self._candidates = set(candidates.tolist())
         self._slot = cache(self._find)
 
     def shortlists(self, asked: Iterable[SourceWord], k: int) -> Iterator[Shortlist]:
@@ -99,7 +108,7 @@ class _TableRanker(Ranker):
             slots = sorted(scores)
             values, order = np.unique([scores[slot] for slot in slots], return_inverse=True)
             rescorer = Rescorer.known(np.array(slots, np.int64), order.astype(np.float32))
-            yield _Ordered(self._target.catalogue.words, rescorer, lambda: 1.0, values=values)
+            yield _Ordered(self._target.words, rescorer, lambda: 1.0, values=values)
 
     def _answers(self, word: SourceWord) -> list[tuple[str, float]]:
         """Those for its own spellings, or else for those in another case."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.evaluation.averages import averages, grouped, most_concrete
 from engine.evaluation.files import require_distinct
 from engine.evaluation.outside import Outside, Scores
@@ -18,17 +19,19 @@ from engine.evaluation.subsets import sides, with_common_words
 from engine.evaluation.systems import System, baselines
 from engine.evaluation.task import Task, build_task, require_overlap
 from engine.files.dictionary import Dictionary
-from engine.methods.base import Pair
+from engine.methods.base import ListMethod, Pair, Ranker
+from engine.methods.registry import pictured_target
 from engine.options import Search
-from engine.pack.language import Language
+from engine.pack.language import Language, Vocabulary
 from engine.progress import Progress
 from engine.reader import Reader
-from index_config.errors import InputError, UnknownLanguageError
+from index_config.errors import InputError, ModelError, UnknownLanguageError
 from index_config.languages import named
 
 CONCRETE_PERCENTS = range(5, 101, 5)
 IMAGE_COUNTS = (1, 2, 3, 5, 10, 20, 50, 100)
 ALL = "all"
+Sides = tuple[Language, Vocabulary]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class _Entry:
     """A language's dictionary, its two sides in each index, and the systems that are tried."""
 
     dictionary: Dictionary
-    sides: Sequence[tuple[Language, Language]]
+    sides: Sequence[Sides]
     systems: Sequence[System]
 
 
@@ -88,11 +91,9 @@ class Study:
         both, code = [], self.readers[0].code(language)
         for reader in self.readers:
             try:
-                source, target = (
-                    reader.packed(each, self.progress) for each in (code, self.target)
-                )
+                source, target = reader.packed(code, self.progress), self._target(reader)
                 require_overlap(dictionary, source, target, self.protocol, reader.languages)
-            except (InputError, UnknownLanguageError) as error:
+            except (InputError, ModelError, UnknownLanguageError) as error:
                 if len(self.readers) == 1:
                     raise
                 raise type(error)(f"{reader.backend.place}: {error}") from None
@@ -103,13 +104,23 @@ class Study:
         )
         return _Entry(dictionary, both, [*self.systems, *outside])
 
+    def _target(self, reader: Reader) -> Vocabulary:
+        """The pictured words, if any method needs them. One with a list then ranks those that it
+        has, so that it changes no other's figures."""
+        first, *_ = methods = [each.method for each in self.systems]
+        if needy := [each for each in methods if not isinstance(each, ListMethod)]:
+            return reader.packed(pictured_target(needy[0], reader, self.target).code, self.progress)
+        assert isinstance(first, ListMethod)
+        return first.listed(reader, self.target, self.progress)
+
     def _language(self, entry: _Entry) -> Iterator[Evaluation]:
         protocol, (source, target) = self.protocol, entry.sides[0]
         main = self._run(entry, protocol)
         variations: dict[str, dict[str, Protocol]] = {}
         if Breakdown.IMAGES in self.by:
             # Past the size of nearly every word, a limit would only repeat the main result.
-            usual = max(np.quantile(side.catalogue.sizes, 0.9) for side in (source, target))
+            pictured = (side for side in (source, target) if isinstance(side, Language))
+            usual = max(np.quantile(side.catalogue.sizes, 0.9) for side in pictured)
             counts = [
                 count for count in IMAGE_COUNTS if count < min(usual, protocol.max_images or usual)
             ]
@@ -169,20 +180,26 @@ class Study:
             run, own = _Run(tasks[0], {}, {}), both[0][0].code == "en"
             tags = foreign_tags(run.task.translations, self.tags, own)
             for system in entry.systems:
-                reader, task = self.readers[system.index], tasks[system.index]
-                foreign, native = both[system.index]
-                searcher = replace(
-                    reader.searcher(native), candidates=task.candidates, exhaustive=protocol.exact
-                )
-                pair = Pair(reader, foreign, searcher, protocol.search, self.progress, True)
+                task, own_sides = tasks[system.index], both[system.index]
+                ranker = self._ranker(system, own_sides, task.candidates, protocol)
                 run.results[system.name], run.searches[system.name] = rank_words(
-                    task, foreign, system.method.ranker(pair), protocol, tags, self.progress
+                    task, own_sides[0], ranker, protocol, tags, self.progress
                 )
         return run
 
-    def _tasks(
-        self, entry: _Entry, both: Sequence[Sequence[Language]], protocol: Protocol
-    ) -> list[Task]:
+    def _ranker(self, system: System, both: Sides, candidates: Ints, protocol: Protocol) -> Ranker:
+        (source, target), method, reader = both, system.method, self.readers[system.index]
+        if isinstance(method, Outside):
+            return method.among(source, target, candidates)
+        if isinstance(method, ListMethod):
+            return method.listed(reader, target.code, self.progress).ranker(target, candidates)
+        assert isinstance(target, Language)
+        searcher = replace(
+            reader.searcher(target), candidates=candidates, exhaustive=protocol.exact
+        )
+        return method.ranker(Pair(reader, source, searcher, protocol.search, self.progress, True))
+
+    def _tasks(self, entry: _Entry, both: Sequence[Sides], protocol: Protocol) -> list[Task]:
         """One for each index, all with the same words and candidates."""
         source, target = (side.code for side in both[0])
         # Every system leaves out what any has learnt from.

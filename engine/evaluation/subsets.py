@@ -1,61 +1,51 @@
 """Languages with some images or words left out."""
 
-import copy
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from engine.arrays import Mask
 from engine.evaluation.protocol import Protocol
-from engine.pack.language import Language
+from engine.pack.language import Language, Vocabulary
 from engine.pack.pack import open_pack
 from engine.pack.publish import publish
 from engine.store.points import Points, hash_list
 from index_config.errors import InputError
 
+Target = TypeVar("Target", bound=Vocabulary | None)
+
 
 @contextmanager
-def sides(source: Language, target: Language, protocol: Protocol) -> Iterator[list[Language]]:
+def sides(
+    source: Language, target: Target, protocol: Protocol
+) -> Iterator[tuple[Language, Target | Language]]:
     """The two languages with just the images that the protocol allows, in temporary packs."""
     with tempfile.TemporaryDirectory(prefix="pictolex-", ignore_cleanup_errors=True) as scratch:
-        both = [source, target]
-        if protocol.drop_shared_images:
-            both = _without_shared_images(source, target, Path(scratch))
+        other: Target | Language = target
+        if protocol.drop_shared_images and isinstance(other, Language):
+            source, other = _without_shared_images(source, other, Path(scratch))
         if protocol.max_images:
-            both = [_with_first_images(side, protocol.max_images, Path(scratch)) for side in both]
-        yield both
+            source = _with_first_images(source, protocol.max_images, Path(scratch))
+            if isinstance(other, Language):
+                other = _with_first_images(other, protocol.max_images, Path(scratch))
+        yield source, other
 
 
-def with_common_words(languages: Sequence[Language]) -> list[Language]:
+def with_common_words(languages: Sequence[Vocabulary]) -> list[Vocabulary]:
     """One language as several indexes hold it, listing just the words that all of them have.
 
     Slots stay as they were. These are for posing a task: methods still see every word.
     """
-    common = set.intersection(*(set(each.catalogue.slots) for each in languages))
-
-    def narrowed(language: Language) -> Language:
-        if len(common) == len(language.catalogue.slots):
-            return language
-        view = copy.copy(language.catalogue)
-        view.slots = {word: slot for word, slot in view.slots.items() if word in common}
-        view.live = np.isin(np.arange(len(view.live)), list(view.slots.values()))
-        return Language(language.code, view)
-
-    return list(map(narrowed, languages))
+    common = set.intersection(*(set(each.slots) for each in languages))
+    return [each.only(common) for each in languages]
 
 
 def _without_shared_images(source: Language, target: Language, scratch: Path) -> list[Language]:
-    first, second = (
-        {
-            image
-            for slot in side.catalogue.slots.values()
-            for image in hash_list(side.catalogue.hashes(slot))
-        }
-        for side in (source, target)
-    )
+    first, second = (side.pictures(side.slots.values()) for side in (source, target))
     if not (shared := first & second):
         return [source, target]
 

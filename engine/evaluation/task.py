@@ -10,8 +10,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.evaluation.protocol import Candidates, Gold, Protocol
 from engine.files.dictionary import Dictionary
-from engine.pack.language import Language
-from engine.store.points import hash_list
+from engine.pack.language import Language, Vocabulary
 from index_config.errors import InputError
 from index_config.languages import named
 from index_config.words import folded, spelling
@@ -43,8 +42,8 @@ class Task:
 
 def build_task(
     dictionary: Dictionary,
-    source: Language,
-    target: Language,
+    source: Vocabulary,
+    target: Vocabulary,
     protocol: Protocol,
     trained: Collection[str] = (),
 ) -> Task:
@@ -75,12 +74,12 @@ def build_task(
             continue
         gold = {Gold.FIRST: gold[:1], Gold.LAST: gold[-1:]}.get(protocol.gold, gold)
         gold_pairs += len(gold)
-        images = _images(source, sources[word])
-        shared += sum(not images.isdisjoint(_images(target, slots)) for slots in gold)
+        images = source.pictures(sources[word])
+        shared += sum(not images.isdisjoint(target.pictures(slots)) for slots in gold)
         answers = map(np.array, gold) if protocol.gold == Gold.EACH else [np.concatenate(gold)]
         questions += [Question(word, sources[word], slots) for slots in answers]
 
-    candidates = target.catalogue.candidates()
+    candidates = target.all_slots()
     if protocol.candidates == Candidates.DICTIONARY:
         listed = {other for others in translations.values() for other in others}
         candidates = np.unique([slot for other in listed for slot in targets.get(other, ())])
@@ -91,7 +90,7 @@ def build_task(
 def require_overlap(
     dictionary: Dictionary,
     source: Language,
-    target: Language,
+    target: Vocabulary,
     protocol: Protocol,
     languages: Callable[[], Iterable[Language]],
 ) -> None:
@@ -103,10 +102,10 @@ def require_overlap(
     }
 
     @cache
-    def has(language: Language, word: str) -> bool:
+    def has(language: Vocabulary, word: str) -> bool:
         return bool(language.matching(word))
 
-    def overlap(first: Language, second: Language) -> int:
+    def overlap(first: Vocabulary, second: Vocabulary) -> int:
         return sum(has(first, word) and has(second, other) for word, other in unlike)
 
     forwards, backwards = overlap(source, target), overlap(target, source)
@@ -139,14 +138,14 @@ def _key(match_case: bool) -> Callable[[str], str]:
 
 
 def _found(
-    words: Iterable[str], language: Language, match_case: bool
+    words: Iterable[str], language: Vocabulary, match_case: bool
 ) -> tuple[dict[str, str], dict[str, list[int]]]:
     """A name for each of a dictionary's words, and the slots of the names that are indexed.
 
     Words that find the same slots share a name. It is folded, as stored models and word vectors
     are, unless that would join words that the index tells apart.
     """
-    key, indexed = _key(match_case), language.catalogue.words
+    key, indexed = _key(match_case), language.words
     found = {word: tuple(language.matching(word, match_case)) for word in dict.fromkeys(words)}
     names: dict[tuple[int, ...], str] = {}
     slots: dict[str, list[int]] = {}
@@ -163,7 +162,3 @@ def _found(
             names[own] = " / ".join(spelt) if name in slots else name
             slots[names[own]] = list(own)
     return {word: names.get(own) or key(word) for word, own in found.items()}, slots
-
-
-def _images(language: Language, slots: list[int]) -> set[bytes]:
-    return {image for slot in slots for image in hash_list(language.catalogue.hashes(slot))}

@@ -13,7 +13,9 @@ from engine.evaluation.tables import models_line, tables
 from engine.export.plots import plot
 from engine.files.write_rows import Format, check_format
 from engine.lookup.credits import public_origin
-from engine.lookup.evidence import matches
+from engine.lookup.evidence import matches, stored_images
+from engine.methods.registry import GLOSS
+from engine.pack.language import Language
 from engine.reader import Reader
 from engine.results.lookups import Match, StoredImage
 from engine.store.pictures import Pictures
@@ -29,6 +31,8 @@ class _Case:
     result: WordResult
     # The gold word's matches, then those of the predicted word if it is another.
     matches: dict[str, tuple[Match, ...]]
+    # The word's own pictures, which stand alone beside a gloss.
+    images: tuple[StoredImage, ...]
 
 
 def write_html(
@@ -68,13 +72,18 @@ def _cases(evaluation: Evaluation, reader: Reader) -> dict[str, list[_Case]]:
     ranked.sort(key=lambda each: (-each.mrr, -(each.score or 0)))
     best = [each for each in ranked if each.top1][:CASES]
     worst = [each for each in ranked[::-1] if not each.top1][:CASES]
-    languages = reader.language(evaluation.source), reader.language(evaluation.target)
-    with sides(*languages, evaluation.protocol) as (source, target):
+    foreign, native = reader.language(evaluation.source), reader.pictured(evaluation.target)
+    with sides(foreign, native, evaluation.protocol) as (source, target):
+
+        def evidence(word: str, other: str) -> tuple[Match, ...]:
+            if evaluation.method == GLOSS.name or not isinstance(target, Language):
+                return ()
+            return matches(source, word, target, other)[:MATCHES_SHOWN]
 
         def case(result: WordResult) -> _Case:
-            others = (word for word in (result.found, result.predicted) if word)
-            pairs = {other: matches(source, result.word, target, other) for other in others}
-            return _Case(result, {other: found[:MATCHES_SHOWN] for other, found in pairs.items()})
+            others = filter(None, (result.found, result.predicted))
+            pairs = {other: evidence(result.word, other) for other in others}
+            return _Case(result, pairs, stored_images(source, result.word)[:MATCHES_SHOWN])
 
         return {"Best": list(map(case, best)), "Worst": list(map(case, worst))}
 

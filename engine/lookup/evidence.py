@@ -41,6 +41,10 @@ def matches(source: Language, word: str, target: Language, other: str) -> tuple[
     return _closest_first(_matches(ours.vectors.astype(np.float32), _images(ours), theirs))
 
 
+def stored_images(language: Language, word: str) -> tuple[StoredImage, ...]:
+    return _images(_points(language, language.find(word)))
+
+
 def explain(
     lookup: Lookup, source: Language | None, target: Language | None, only: Collection[str] | None
 ) -> Explanation:

@@ -50,7 +50,7 @@ class Translator:
         """As `words`, each from some of its pictures. None for one that has lost them all."""
         found, ahead = tee(starmap(self._part, parts))
         lookups = self.lookups(filter(None, ahead), batch)
-        return (each and next(lookups) for each in found)
+        return (next(lookups) if each else None for each in found)
 
     def lookups(self, words: Iterable[SourceWord], batch: int = 1) -> Iterator[Lookup]:
         asked, ahead = tee(words)
