@@ -1,182 +1,95 @@
-// One word under review: its pictures, its candidates, and a cursor in each.
+// One word under review, a sense at a time.
 
-import { completion } from "./completion.js";
-import { button, figure, fill, h, icon, meter, term } from "./dom.js";
-import { thumbnail } from "./pictures.js";
+import { address } from "./api.js";
+import { key } from "./desk-parts.js";
+import { pictureTray } from "./desk-pictures.js";
+import { translationList } from "./desk-translations.js";
+import { counted, figure, fill, h, term } from "./dom.js";
+import { decide, foreseen, verdictOf } from "./review-decisions.js";
 import { languageName } from "./site.js";
-import { doubtNotice, headword, matchedPictures, translationVerdict, verdictBadge } from "./words.js";
+import { announce, toast } from "./states.js";
+import { verdictBadge } from "./words.js";
 
-export const key = (name) => h("kbd", { "aria-hidden": "true" }, name);
+/** `sheet` is the reply of /api/review/word. Without a sense's id, it opens the first that waits. */
+export function desk(sheet, senseId, turn) {
+  const { word, from, to, senses } = sheet;
+  const placeOf = (sense) => ({ word, sense: sense.id, from, to });
+  let states = sheet.standings.map((each) => stateOf(each.opinions));
+  const named = senses.findIndex((each) => each.id === senseId);
+  const at = named >= 0 ? named : Math.max(0, states.findIndex((state) => state !== "accepted"));
+  const sense = senses[at];
+  let standings = sheet.standings;
 
-/** `decide(path, fields)` stores a decision. `show` then draws the word's new standing. */
-export function desk(found, standing, decide) {
-  const { from, to } = found;
-  const word = standing.word;
-  const offered = found.translations.map((each) => each.word);
-  const hashes = found.senses.flatMap((sense) => sense.images.map((image) => image.content_hash));
-  const rows = new Map();
-  let [candidates, candidate, picture] = [offered, 0, 0];
-
-  const tiles = hashes.map((hash, at) => {
-    const tile = button(".picture", () => movePicture(at - picture), thumbnail(from, word, hash, `Picture ${at + 1}`), h("span.mark"));
-    tile.addEventListener("focus", () => ((picture = at), showCursors()));
-    return tile;
-  });
-  const list = h("ol.candidates");
-  let editor;
-
-  function row(translation) {
-    const at = offered.indexOf(translation);
-    const take = () => ((candidate = candidates.indexOf(translation)), showCursors());
-    const action = (style, name, label, act) =>
-      h(`button.${style}`, { type: "button", title: label, onclick: () => (take(), act()) }, icon(name), h("span.hidden", `${label} ${translation}`));
-    const { confidence, doubtful } = found.translations[at] ?? {};
-    return h(
-      "li.card",
-      { onfocusin: take },
-      h(
-        "span.name",
-        h("strong", term(translation, to)),
-        at < 0 ? h("small", "typed in") : h("small.rating", { title: "Confidence" }, meter(confidence), figure(confidence), doubtful && " doubtful"),
-      ),
-      h("span.mark"),
-      at >= 0 && matchedPictures(found.evidence[at], to, 3),
-      h(
-        "span.choices",
-        action("yes", "check", "Accept", () => judge("accepted")),
-        action("no", "cross", "Reject", () => judge("rejected")),
-        action("changed", "pen", "Correct", () => edit(true)),
-      ),
-    );
-  }
-
-  function show(latest) {
-    standing = latest;
-    const [current, focused] = [candidates[candidate], list.contains(document.activeElement)];
-    candidates = [...new Set([...offered, ...latest.accepted, ...latest.rejected])];
-    for (const translation of candidates) {
-      if (!rows.has(translation)) list.append(rows.set(translation, row(translation)).get(translation));
+  function judge(said) {
+    try {
+      decide(placeOf(sense), said);
+    } catch (error) {
+      toast("This browser's storage is full, so that decision was not kept.", { failed: true });
+      throw error;
     }
-    for (const [translation, element] of rows) {
-      mark(element, translationVerdict(latest, translation));
-      if (candidates.includes(translation)) continue;
-      rows.delete(translation);
-      element.remove();
-    }
-    candidates = [...rows.keys()];
-    candidate = Math.max(0, candidates.indexOf(current));
-    tiles.forEach((tile, at) => mark(tile, ["good", "bad"].find((verdict) => latest[verdict].includes(hashes[at]))));
-    showCursors();
-    if (focused && !list.contains(document.activeElement)) moveCandidate(0);
+    announce(`${said.correction || said.translation || "Picture"}: ${said.verdict}`);
   }
 
-  function mark(element, verdict) {
-    element.dataset.verdict = verdict ?? "";
-    fill(element.querySelector(".mark"), verdictBadge(verdict));
-  }
-
-  function showCursors() {
-    for (const [elements, cursor] of [[[...rows.values()], candidate], [tiles, picture]]) {
-      elements.forEach((element, at) => {
-        element.tabIndex = at === cursor ? 0 : -1;
-        element.setAttribute("aria-current", at === cursor);
-      });
-    }
-  }
-
-  const within = (at, items) => Math.max(0, Math.min(items.length - 1, at));
-  const moveCandidate = (step) => rows.get(candidates[within(candidate + step, candidates)])?.focus();
-  const movePicture = (step) => tiles[within(picture + step, tiles)]?.focus();
-
-  function judge(verdict) {
-    if (!candidates.length) return;
-    decide("reviews/translations", { word, from, to, verdict, translation: candidates[candidate] });
-    moveCandidate(verdict === "rejected" ? 1 : 0);
-  }
-
-  function judgePicture(verdict) {
-    decide("reviews/pictures", { word, lang: from, verdict, content_hash: hashes[picture] });
-    movePicture(1);
-  }
-
-  function edit(replacing) {
-    const wrong = replacing ? candidates[candidate] : undefined;
-    const close = () => (editor.remove(), moveCandidate(0));
-    const choose = (right) => {
-      const corrects = wrong !== undefined && wrong !== right;
-      const about = corrects ? { verdict: "corrected", translation: wrong, correction: right } : { verdict: "accepted", translation: right };
-      decide("reviews/translations", { word, from, to, ...about });
-      close();
-    };
-    const box = completion({ label: `The right word in ${languageName(to)}`, language: () => to, choose });
-    editor?.remove();
-    editor = h(
-      "div.editor",
-      { onkeydown: (event) => event.key === "Escape" && !event.defaultPrevented && !event.isComposing && close() },
-      h("p", wrong === undefined ? "Add a translation" : ["Instead of ", h("strong", term(wrong, to))]),
-      h("div.query", box.element, button(".primary", box.submit, "Save"), button("", close, "Cancel")),
-    );
-    if (wrong === undefined) list.after(editor);
-    else rows.get(wrong).append(editor);
-    box.input.focus({ preventScroll: true });
-    // Its completions need room below it.
-    if (editor.getBoundingClientRect().bottom > 0.7 * innerHeight) editor.scrollIntoView({ block: "center" });
-  }
-
-  const element = [
-    headword(word, from, found),
+  const tray = sense.pictures.length > 0 && pictureTray(placeOf(sense), sense.pictures, judge);
+  const list = translationList(placeOf(sense), sheet.guesses[at], judge);
+  const marks = senses.map(() => h("span.mark"));
+  const company = h("p.company", { role: "status" });
+  const tab = (each, own) =>
     h(
-      "div.desk",
-      h(
-        "section",
-        h("h3.label", "Do these pictures suit it?"),
-        h(
-          "div.card.tray",
-          h("div.pictures", tiles),
-          h(
-            "div.actions",
-            button(".yes", () => judgePicture("good"), icon("check"), "Good", key("G")),
-            button(".no", () => judgePicture("bad"), icon("cross"), "Bad", key("B")),
-            h("span.hint", key("←"), key("→"), "choose"),
-          ),
-        ),
-      ),
-      h(
-        "section",
-        h("h3.label", `Which is it in ${languageName(to)}?`),
-        doubtNotice(found),
-        list,
-        h(
-          "div.actions",
-          button("", () => edit(false), icon("plus"), "Add a translation", key("T")),
-          h("span.hint", key("↑"), key("↓"), "choose"),
-          h("span.hint", key("A"), "accept"),
-          h("span.hint", key("R"), "reject"),
-          h("span.hint", key("C"), "correct"),
-        ),
-      ),
-    ),
+      "button",
+      { type: "button", "aria-current": String(own === at), onclick: () => turn(each.id) },
+      h("strong", `Sense ${each.number}`),
+      each.label && each.label !== String(each.number) && h("bdi", each.label),
+      each.part_of_speech && h("bdi.quiet", each.part_of_speech),
+      marks[own],
+    );
+  const facts = [
+    languageName(from),
+    senses.length === 1 && sense.label && h("bdi", sense.label),
+    sense.part_of_speech && h("bdi", sense.part_of_speech),
+    sense.pictures.length ? counted(sense.pictures.length, "picture") : "No pictures",
+    sheet.concreteness != null && `Concreteness ${figure(sheet.concreteness, 1)} of 5`,
+    h("a", { href: address("/browse", { lang: from, word }) }, "Edit the entry"),
   ];
-  show(standing);
 
-  const keys = {
-    ArrowUp: () => moveCandidate(-1),
-    ArrowDown: () => moveCandidate(1),
-    ArrowLeft: () => movePicture(-1),
-    ArrowRight: () => movePicture(1),
-    a: () => judge("accepted"),
-    r: () => judge("rejected"),
-    c: () => edit(true),
-    t: () => edit(false),
-    g: () => judgePicture("good"),
-    b: () => judgePicture("bad"),
-  };
   return {
     word,
-    element,
-    keys,
-    show,
-    isReviewed: () => standing.accepted.length + standing.rejected.length > 0,
-    focus: () => list.querySelector("[aria-current=true]")?.focus({ preventScroll: true }),
+    sense: sense.id,
+    element: [
+      h("header.headword", h("h2", term(word, from)), h("ul.facts", facts.map((fact) => fact && h("li", fact))), company),
+      senses.length > 1 && h("div.actions.sense-tabs", { role: "group", "aria-label": "Senses" }, senses.map(tab), h("span.hint", key("S"), "choose")),
+      sheet.trouble && h("p.quiet", sheet.trouble),
+      h("div.desk", tray?.element, list.element),
+    ],
+    keys: { ...tray.keys, ...list.keys, ...(senses.length > 1 && { s: () => turn(senses[(at + 1) % senses.length].id) }) },
+    focus: () => list.focus({ preventScroll: true }),
+    /** The id of the next sense that waits, if any. */
+    nextSense: () => senses.find((_, own) => own > at && states[own] !== "accepted")?.id,
+    /** Whether its word, senses and pictures are still those of `entry`. */
+    shows: (entry) => entry?.word === word && JSON.stringify(entry.senses) === JSON.stringify(senses),
+
+    /** Draw the `latest` standings, with the `letters` that they do not count yet. */
+    show(letters, latest = standings) {
+      standings = latest;
+      const opinions = senses.map((each, own) => foreseen(standings[own].opinions, letters, placeOf(each)));
+      const before = states[at];
+      states = opinions.map(stateOf);
+      if (states[at] === "disputed" && before !== "disputed") announce(`Reviewers disagree on ${word}.`);
+      marks.forEach((mark, own) => fill(mark, verdictBadge(states[own])));
+      if (tray) tray.show(opinions[at]);
+      list.show(opinions[at]);
+    },
+
+    showCompany(names) {
+      const text = names.length ? `Also open for ${names.join(", ")}` : "";
+      if (company.textContent !== text) company.textContent = text;
+    },
   };
+}
+
+/** "disputed" if reviewers differ on anything of a sense, or else "accepted" if it has a translation. */
+function stateOf(opinions) {
+  const on = ({ translation, content_hash }) => opinions.filter((each) => each.translation === translation && each.content_hash === content_hash);
+  const verdicts = opinions.map((each) => verdictOf(on(each)));
+  return ["disputed", "accepted"].find((verdict) => verdicts.includes(verdict));
 }

@@ -1,102 +1,70 @@
-// Going through the words, storing decisions in the order they were made, and undoing them.
+// Going through the words, with others or alone.
 
 import * as api from "./api.js";
 import { completion } from "./completion.js";
-import { desk, key } from "./desk.js";
-import { button, counted, fill, h, icon, meter, number } from "./dom.js";
+import { key } from "./desk-parts.js";
+import { desk } from "./desk.js";
+import { button, fill, h, icon } from "./dom.js";
+import * as decisions from "./review-decisions.js";
+import { ignoreDoubleClicks, keyboard } from "./review-keys.js";
+import { flush } from "./review-outbox.js";
+import { described, refusals, savingSign } from "./review-saving.js";
+import { reviewer, seat } from "./review-storage.js";
+import { nameField, nothingNext, progressLine } from "./review-team.js";
+import { watcher } from "./review-watch.js";
 import { entitle, go, pairOf, pairPicker } from "./site.js";
-import { announce, notice, region, toast } from "./states.js";
+import { announce, region, toast } from "./states.js";
 import { unknownWord } from "./words.js";
 
-const CANDIDATES = 5;
-const UNDO_DEPTH = 500;
-
-// This tab's own decisions: to undo never takes back someone else's.
-const made = () => JSON.parse(sessionStorage.getItem("decisions") ?? "[]");
-const remember = (ids) => sessionStorage.setItem("decisions", JSON.stringify(ids.slice(-UNDO_DEPTH)));
-
 export function mount(main, leaving) {
+  let asked = {};
   let pair = {};
   let current = null;
   let trail = [];
-  let saving = Promise.resolve();
-  let upcoming;
+  // What to do on hearing from the server while no word is shown.
+  let retry = null;
 
-  const open = (word, options) => leaving.aborted || go("/review", { word, ...pair }, options);
+  const open = (place, options) => go("/review", { ...place, ...pair }, options);
+  const again = () => open(asked, { replace: true });
   const picker = pairPicker((chosen) => go("/review", chosen));
-  const box = completion({ label: "Go to a word", language: () => pair.from, choose: (word) => ((box.input.value = ""), open(word)) });
+  const box = completion({ label: "Go to a word", language: () => pair.from, choose: (word) => ((box.input.value = ""), open({ word })) });
   const progress = h("div.progress");
   const results = region(leaving);
+  const onward = h("span", "Next word");
   const controls = h(
     "div.actions.controls",
     button("", previous, icon("left"), "Back", key("P")),
     button("", undo, icon("undo"), "Undo", key("U")),
-    button(".primary", next, "Next word", key("N")),
+    savingSign(leaving),
+    button(".primary", next, onward, key("N")),
   );
-  fill(
-    main,
-    h("h1.hidden", "Review translations"),
-    h("div.card.search", h("div.row", picker.element, h("div.query", box.element), progress)),
-    results.element,
-    controls,
-  );
+  const bar = h("div.card.search.team", h("div.row", picker.element, nameField(() => current?.focus()), h("div.query", box.element), progress));
+  fill(main, h("h1.hidden", "Review translations"), bar, refusals(leaving), results.element, controls);
 
-  function inTurn(work, lost) {
-    saving = saving.then(work).catch((error) => toast(`${lost} ${error.message}`, { failed: true }));
+  const keys = keyboard(leaving, () => ({ ...current?.keys, n: next, p: previous, u: undo }), results.element, picker.element);
+  const watch = watcher(leaving, heard, draw);
+  ignoreDoubleClicks(main, leaving);
+
+  function draw(standings) {
+    current?.show(watch.unheard(), standings);
+    onward.textContent = current?.nextSense() ? "Next sense" : "Next word";
   }
 
-  async function showProgress(after) {
-    const found = await api.get("progress", { ...pair, after, k: 1 });
-    const count = h("span", h("strong", number(found.reviewed)), ` of ${counted(found.words, "word")} reviewed`);
-    fill(progress, count, meter(found.reviewed / found.words));
-    return found;
-  }
-
-  async function refresh() {
-    const shown = current;
-    // The decision is stored by now, so a failure here is no cause for alarm.
-    if (shown) await api.get("standing", { word: shown.word, ...pair }).then(shown.show, () => {});
-  }
-
-  function decide(path, fields) {
-    inTurn(async () => {
-      const review = await api.post(path, fields);
-      remember([...made(), review.id]);
-      announce(`${review.correction || review.translation || "Picture"}: ${review.verdict}`);
-      const first = review.to && current && !current.isReviewed();
-      await refresh();
-      if (first) showProgress().catch(() => {});
-    }, `Your decision on “${fields.word}” was not saved.`);
-  }
-
-  function undo() {
-    inTurn(async () => {
-      const ids = made();
-      if (!ids.length) return toast("There is nothing to undo in this tab. Publish lists all decisions.");
-      const review = await api.undo(ids.pop()).catch((error) => {
-        if (error.code === "bad_request") remember(ids);
-        throw error;
-      });
-      remember(ids);
-      toast(["Undone: ", h("bdi", review.translation || "picture"), ` ${review.verdict}`]);
-      const place = { word: review.word, from: review.from, to: review.to || pair.to };
-      if (place.word === current?.word && place.from === pair.from && place.to === pair.to) {
-        showProgress().catch(() => {});
-        await refresh();
-      } else if (!leaving.aborted) go("/review", place);
-    }, "Nothing was undone.");
+  function heard(news) {
+    if (news.progress) fill(progress, progressLine(news.progress, pair, current?.word));
+    if (!current) return retry?.(news);
+    // Someone has changed the entry. Its desk is made anew, and typed text comes back with it.
+    if (news.changed && !current.shows(news.entry)) return open({ word: news.entry?.word ?? current.word, sense: current.sense }, { replace: true });
+    current.showCompany(news.others);
+    draw(news.changed ? news.standings : undefined);
   }
 
   function next() {
-    const shown = current;
-    if (!shown) return;
-    // Keys that are pressed ahead must not land on this word, nor on one that nobody has seen.
-    current = null;
-    inTurn(async () => {
-      const { waiting } = (await upcoming) ?? (await showProgress(shown.word).finally(() => (current ??= shown)));
-      trail.push(shown.word);
-      open(waiting[0]);
-    }, "The next word did not come.");
+    if (!current || !keys.isReady()) return;
+    const { word, sense } = current;
+    const later = current.nextSense();
+    trail.push({ word, sense });
+    open(later ? { word, sense: later } : { after: word });
   }
 
   function previous() {
@@ -104,61 +72,75 @@ export function mount(main, leaving) {
     else toast("This is the first word of this sitting.");
   }
 
-  async function build(word, signal) {
-    await saving;
+  function undo() {
+    const undone = decisions.undo();
+    if (!undone) return toast("There is nothing to undo in this tab. Publish lists all decisions.");
+    toast(["Undone: ", described(undone)]);
+    const { word, sense, from, to } = undone;
+    if (word !== current?.word || sense !== current.sense || from !== pair.from || to !== pair.to) go("/review", { word, sense, from, to });
+  }
+
+  /** Its `desk`, if it has one, takes no keys until it is on the page. */
+  async function build({ word, sense, after }, signal) {
     if (!word) {
-      const { waiting, translated } = await showProgress();
-      if (!waiting.length) return finished(translated, pair);
+      await flush();
       signal.throwIfAborted();
-      [word] = waiting;
-      history.replaceState(null, "", api.address("/review", { word, ...pair }));
+      const turn = await api.post("review/next", { ...pair, after, seat: seat(), reviewer: reviewer() });
+      const stale = ({ progress: now }) => now && now.words - now.reviewed !== turn.progress.words - turn.progress.reviewed && again();
+      if (!turn.word) return { content: nothingNext(turn.progress, pair, after), retry: stale };
+      signal.throwIfAborted();
+      word = turn.word;
+      history.replaceState(history.state, "", api.address("/review", { word, ...pair }));
     }
     try {
-      const asked = { word, ...pair };
-      const [found, standing] = await Promise.all([
-        api.get("translate", { ...asked, k: CANDIDATES, explain: true }, signal),
-        api.get("standing", asked, signal),
-      ]);
-      signal.throwIfAborted();
-      upcoming = showProgress(standing.word).catch(() => null);
-      entitle(`Review ${standing.word}`);
-      announce(standing.word);
-      current = desk(found, standing, decide);
-      return current.element;
+      const sheet = await api.get("review/word", { word, ...pair }, signal);
+      const made = desk(sheet, sense, (id) => open({ word, sense: id }, { replace: true }));
+      return { content: made.element, desk: made };
     } catch (error) {
-      return unknownWord(error, word, pair.from, "/review", pair);
+      return { content: unknownWord(error, word, pair.from, "/review", pair) };
     }
   }
 
-  function press(event) {
-    if (event.target.closest("input, select, dialog") || event.altKey) return;
-    const name = keyName(event);
-    const act = event.ctrlKey || event.metaKey ? name === "z" && undo : { ...current?.keys, n: next, p: previous, u: undo }[name];
-    if (!act) return;
-    event.preventDefault();
-    // A key that is held down moves a cursor, but does not decide.
-    if (!event.repeat || name.startsWith("Arrow")) act();
+  async function load(signal) {
+    const built = await build(asked, signal).catch((error) => {
+      // The word comes by itself when the network is back.
+      if (!signal.aborted) arrive({ retry: ({ changed }) => error.code === "offline" && !changed && again() });
+      throw error;
+    });
+    if (!signal.aborted) arrive(built);
+    return built.content;
   }
-  document.addEventListener("keydown", press, { signal: leaving });
 
-  return async ({ word, ...given }) => {
+  function arrive(built) {
+    [current, retry] = [built.desk ?? null, built.retry];
+    draw();
+    watch.follow({ word: current?.word ?? "", ...pair });
+    if (!current) return;
+    entitle(`Review ${current.word}`);
+    announce(current.word);
+  }
+
+  return async ({ word, sense, after, ...given }) => {
     const chosen = pairOf(given);
+    const replaces = "from" in pair;
     if (chosen.from !== pair.from) trail = [];
-    [pair, current] = [chosen, null];
+    [asked, pair, current, retry] = [{ word, sense, after }, chosen, null, null];
+    keys.suspend();
+    watch.follow(null);
     picker.set(pair);
     entitle("Review");
-    const shown = await results.load((signal) => build(word, signal), "Comparing pictures…");
-    if (shown && !document.activeElement.closest(".pair, .controls")) current?.focus();
+    // The word that is leaving takes no more clicks.
+    for (const part of results.element.children) part.inert = true;
+    if (!(await results.load(load, "Comparing pictures…"))) return;
+    const busy = document.activeElement.closest(".controls") || document.activeElement.matches(".reviewer input") || keys.isSteering();
+    if (!busy) current?.focus();
+    if (replaces && !keys.isSteering()) bringIntoView(results.element);
+    keys.resume(replaces && current !== null);
   };
 }
 
-/** On a keyboard for another script, a letter is known by its key's place. */
-function keyName({ key: typed, code }) {
-  if (/^[a-z]$/i.test(typed)) return typed.toLowerCase();
-  return /^Key[A-Z]$/.test(code) && !/^[ -~]$/.test(typed) ? code[3].toLowerCase() : typed;
-}
-
-function finished(translated, pair) {
-  const publish = h("a.button.primary", { href: api.address("/publish", pair) }, "Publish the dictionary");
-  return notice("check", "Every word has been reviewed", h("p", `Words with an accepted translation: ${number(translated)}.`), publish);
+/** With its top on the screen, and as much of the rest as fits. */
+function bringIntoView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) element.scrollIntoView({ block: "start" });
 }

@@ -1,0 +1,75 @@
+"""The Publish page, in a real browser."""
+# ruff: noqa: F811
+
+from tests.support.browser import browser, expect, open_page, page, query_of, url  # noqa: F401
+from tests.support.gallery import Paintings, gallery, opened_gallery  # noqa: F401
+from tests.support.reviewers import arrived, click, lose_decisions
+
+
+def mark_bad(index, word, count=None):
+    for each in index.pictures(word, "qaa")[:count]:
+        index.judge_picture(word, each.content_hash, "qaa", good=False, reviewer="B")
+
+
+def test_only_the_confirmed_pictures_go_and_their_words_are_named(page, gallery):
+    gallery.ingest(Paintings({"one": [0], "two": [1], "three": [2], "four": [3]}, [8, 9]), "qaa")
+    accepted = gallery.accept("two", "catfish", "qaa")
+    mark_bad(gallery, "one")
+    page.visit("/publish", from_="qaa", to="en")
+    remove = page.get_by_role("button", name="bad pictures")
+    expect(remove).to_have_text("Remove 2 bad pictures…")
+    mark_bad(gallery, "two")
+    mark_bad(gallery, "three", 1)
+    remove.click()
+    expect(page.get_by_role("heading", name="Remove 5 bad pictures?")).to_be_visible()
+    expect(page.locator(".going strong")).to_have_text(["one"])
+    expect(page.locator(".kept strong")).to_have_text(["two"])
+
+    # "two" would now go too, which nobody has confirmed.
+    gallery.undo_review(accepted.id)
+    click(page, "Remove")
+    expect(page.locator("#status.failed")).to_contain_text("two")
+    assert len(gallery.rejected_pictures("qaa")) == 5
+
+    gallery.accept("two", "catfish", "qaa")
+    page.get_by_role("button", name="Remove 5 bad pictures").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    mark_bad(gallery, "three")
+    mark_bad(gallery, "four")
+    click(page, "Remove")
+    expect(page.locator("#status")).to_have_text("Removed 5 pictures and 1 word.")
+    expect(remove).to_have_text("Remove 3 bad pictures…")
+    left = {each.word: each.images for each in gallery.browse("qaa").words}
+    assert left == {"two": 0, "three": 1, "four": 2}
+
+
+def test_a_double_click_undoes_one_decision_and_a_late_page_is_the_last(page, gallery):
+    for number in range(23):
+        gallery.accept("猫", f"gloss {number}", "ja", reviewer="A")
+    page.visit("/publish", from_="ja", to="en", page=99)
+    expect(page.locator(".decisions li")).to_have_count(3)
+    expect(page.locator(".decisions li").first).to_contain_text("gloss 2A")
+    assert query_of(page)["page"] == "2"
+    undo = page.get_by_role("button", name="Undo").first
+    undo.scroll_into_view_if_needed()
+    place = undo.bounding_box()
+    undo.dblclick()
+    expect(page.locator(".undone")).to_be_focused()
+    page.mouse.click(place["x"] + 5, place["y"] + 5)
+    expect(page.get_by_role("button", name="Undo")).to_have_count(2)
+    assert len(gallery.reviews()) == 22
+
+
+def test_no_file_is_made_without_decisions_that_wait(page, gallery):
+    page.visit("/publish", from_="ja", to="en")
+    expect(page.get_by_text("No translation has been accepted yet")).to_be_visible()
+    gallery.accept("猫", "cat", "ja")
+    lose_decisions(page)
+    page.get_by_role("link", name="Start reviewing").click()
+    arrived(page)
+    page.keyboard.press("a")
+    page.get_by_role("link", name="Publish").click()
+    page.get_by_role("button", name="Spreadsheet").click()
+    expect(page.locator("#status")).to_contain_text("the file would lack them")
+    expect(page.locator(".saving")).to_be_visible()
+    assert not page.locator("main code").count()
