@@ -27,6 +27,7 @@ from cli.commands import (
     translate,
     vocabulary,
     wordnet,
+    words,
 )
 from cli.flags import refuse_repeats, with_flags
 from cli.interrupt import bound_interruption
@@ -53,6 +54,7 @@ app.command("copy")(copy.copy)
 app.command("status")(status.status)
 app.command("serve")(serve.serve)
 app.command("vocabulary")(vocabulary.vocabulary)
+ingest.app.command("words")(words.words)
 ingest.app.command("imagenet")(imagenet.imagenet)
 app.add_typer(review.app, name="review")
 app.add_typer(wordnet.app, name="wordnet")

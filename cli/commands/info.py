@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import say, say_json, say_table
+from cli.output import counted, say, say_json, say_table
 from engine.results.index import IndexInfo
 from engine.results.words import WordHealth
 from index_config.languages import named
@@ -45,6 +45,9 @@ def _show(found: IndexInfo, few: int) -> None:
     ]
     health = (f"words under {few} images", "near-duplicates", "in another language")
     say_table(("language", "words", "images", *health), rows)
+    for code, each in found.word_lists.items():
+        words = counted(each.words, "word")
+        say(f"{named(code)}: {words} without pictures, from {', '.join(each.files)}")
     for code in found.unfinished:
         write = f"A write to {named(code)} is running or was interrupted"
         say(f"{write}. Running it again finishes it.")

@@ -9,7 +9,9 @@ from cli.output import counted, say, say_json
 from engine.results.items import Removal
 from index_config.languages import named
 
-app = typer.Typer(help="Remove an image, a word or a language.", no_args_is_help=True)
+app = typer.Typer(
+    help="Remove an image, a word, a list of words or a language.", no_args_is_help=True
+)
 
 
 @app.command()
@@ -50,6 +52,20 @@ def language(
     """Remove a whole language."""
     with options.open_index(place) as index:
         show_removals([index.remove_language(lang)], as_json)
+
+
+@app.command("list")
+def word_list(
+    lang: options.Lang,
+    file: Annotated[
+        str | None, typer.Argument(help="As `engine info` shows it. Default: every list.")
+    ] = None,
+    place: options.IndexPlace = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Remove words that were ingested without pictures."""
+    with options.open_index(place) as index:
+        show_removals([index.remove_list(lang, file)], as_json)
 
 
 def show_removals(removals: Iterable[Removal], as_json: bool) -> None:

@@ -7,7 +7,7 @@ from operator import length_hint
 
 from numpy.typing import ArrayLike
 
-from engine.api.core import Core
+from engine.api.lists import Lists
 from engine.embed.english import is_english
 from engine.kernels.threads import overlapped
 from engine.lookup import reverse
@@ -20,14 +20,14 @@ from engine.pack.language import SourceWord
 from engine.progress import Progress, silent
 from engine.results.lookups import Lookup, MethodChoice, ReverseLookup
 from engine.search.searcher import QUERIES_PER_DEVICE_SCAN, bulk_search
-from index_config.documents import word_list_language
+from engine.write.word_lists import listed_languages
 from index_config.errors import UnknownWordError
 from index_config.layout import File
 
 IN_BULK, WORDS_PER_BATCH = (Search.SCAN, Search.GPU), 32
 
 
-class Translate(Core):
+class Translate(Lists):
     def translate(
         self,
         word: str,
@@ -177,7 +177,7 @@ class Translate(Core):
 
     def _listed(self) -> list[str]:
         """The languages that have words without pictures. One English always has."""
-        own = set(filter(None, map(word_list_language, self._documents.names())))
+        own = set(listed_languages(self._documents))
         return sorted(own if any(map(is_english, own)) else own | {"en"})
 
     def _translator(

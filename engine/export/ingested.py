@@ -8,6 +8,7 @@ from engine.backends.base import Backend
 from engine.store.ledger import source_paths
 from engine.store.pictures import FilePictures
 from engine.store.statuses import Items
+from engine.write.word_lists import listed_languages, read_own
 from index_config.errors import PictolexError
 from index_config.outputs import Guard, same_file
 from index_config.schema import content_hash, file_origin
@@ -20,11 +21,14 @@ class Ingested(Guard):
 
     def __init__(self, backend: Backend) -> None:
         self._records, self._layout = backend.records, backend.layout
+        self._documents = backend.documents
         super().__init__()
 
     def sources(self) -> list[Path]:
         try:
-            return list(map(Path, source_paths(self._records)))
+            lists = (read_own(self._documents, code) for code in listed_languages(self._documents))
+            files = [file for own in lists if own for file in own.files if Path(file).is_absolute()]
+            return list(map(Path, [*source_paths(self._records), *files]))
         except PictolexError:
             # An index that cannot be read must not stop the writing of another's results.
             return []

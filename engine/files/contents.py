@@ -42,6 +42,11 @@ class Contents:
         numbers = filter(_NUMBER.fullmatch, self.cells(at))
         return self.has_numbers(at) and not all(map(_WHOLE_NUMBER.fullmatch, numbers))
 
+    def has_words(self, at: int) -> bool:
+        """Rather than numbers, tags, labels or nothing."""
+        is_note = any(self.mostly(at, each) for each in (_NUMBER, _NO_WORD, _IDENTIFIER))
+        return bool(self.cells(at)) and not is_note and not self._has_labels(at)
+
     def varies_within_words(self, at: int, word: int) -> bool:
         values = defaultdict(set)
         for cells in self.first_rows:

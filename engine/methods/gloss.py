@@ -45,12 +45,16 @@ class Gloss(ListMethod):
 
 
 class _Names(Listed):
+    """A word with several glosses has a row of the glosser for each, and its best one counts."""
+
     def __init__(self, code: str, english: Names, own: OwnWords | None) -> None:
+        listed = own.meanings.of(own.listings) if own else None
         self.code = code
-        self._glosser = Glosser(english, own.names if own else None, is_english(code))
+        self._glosser = Glosser(english, listed.names if listed else None, is_english(code))
         self._concreteness = self._glosser.concreteness.copy()
-        if own:
-            self._concreteness[[self.slots[word] for word in own.names.words]] = own.concreteness
+        if listed:
+            self._concreteness[np.isnan(self._concreteness)] = listed.concreteness
+        self._repeats = len(own.listings) - len(own.words) if own else 0
 
     @property
     def words(self) -> Sequence[str]:
@@ -61,25 +65,26 @@ class _Names(Listed):
         return self._slots
 
     def scores(self, sets: Iterable[Floats]) -> Iterator[Floats]:
+        slots = np.array([self.slots[word] for word in self.words]) if self._repeats else None
         for scores in self._glosser.scores_of_each(sets):
+            if slots is not None:
+                np.maximum.at(scores, slots, scores.copy())
             yield np.where(scores > WITHHELD_BELOW, scores, np.float32(np.nan))
 
     def translations(
         self, sets: Iterable[Floats], k: int, min_concreteness: float | None
     ) -> Iterator[tuple[Translation, ...]]:
         among = self._concreteness >= min_concreteness if min_concreteness else None
-        for best in self._glosser.best_of_each(sets, k, among):
-            yield tuple(
-                Translation(
-                    word=each.word,
-                    score=each.score,
-                    avgmax=None,
-                    confidence=min(each.confidence, MOST_CONFIDENCE),
-                    concreteness=float(self._concreteness[each.slot]),
-                    gloss=True,
-                )
-                for each in best
-            )
+        for best in self._glosser.best_of_each(sets, k + self._repeats, among):
+            found: dict[str, Translation] = {}
+            for each in best:
+                if len(found) < k and each.word not in found:
+                    confidence = min(each.confidence, MOST_CONFIDENCE)
+                    rating = float(self._concreteness[each.slot])
+                    found[each.word] = Translation(
+                        each.word, each.score, None, confidence, rating, gloss=True
+                    )
+            yield tuple(found.values())
 
     @cached_property
     def _slots(self) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """What an index holds as a whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,14 @@ class LanguageInfo:
     words_with_few_images: int
     near_duplicates: int
     shared_images: int
+
+
+@dataclass(frozen=True)
+class WordListInfo:
+    """A language's words without pictures, and the lists that gave them."""
+
+    words: int
+    files: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -44,3 +52,4 @@ class IndexInfo:
     concreteness_source: str
     languages: dict[str, LanguageInfo]
     unfinished: tuple[str, ...]
+    word_lists: dict[str, WordListInfo] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from engine.backends.base import Backend
 from engine.backends.language_writer import LanguageWriter
 from engine.concreteness import DispersionRater, PromptRater, Rater
 from engine.concreteness.trained import TrainedRater
-from engine.embed import Embedder, NotOpenClipError
+from engine.embed import Embedder, NotOpenClipError, TextEncoder
 from engine.embed.loaded import Models
 from engine.embed.provenance import Provenance
 from engine.embed.stored import stored_array
@@ -81,6 +81,10 @@ class Writer:
         embedder = self._models.embedder(model)
         self.progress("Loading the model", 1, 1)
         return embedder
+
+    def text_encoder(self) -> TextEncoder | None:
+        assert self.manifest
+        return self._models.text_encoder(self.manifest.model)
 
     def create(self, model: str, dimension: int) -> None:
         """Make the index unless it exists, and see that it can take this model's vectors.
