@@ -35,6 +35,6 @@ class MaxMaxQuery(Query):
         return [query._estimate(slots, tier) for query in queries]
 
     def _estimate(self, slots: Ints, tier: Tier) -> Floats:
-        each = self.compressed.estimate(byte_panel(self.projected[tier], self.bounds), slots, tier)
+        each = self.compressed.estimate(byte_panel(self.projected(tier), self.bounds), slots, tier)
         greatest: Floats = (each + self.compressed.basis.projection.shared(self.probes)).max(axis=1)
         return greatest

@@ -83,6 +83,18 @@ class Catalogue(ABC):
         return self._joined("means")
 
     @cached_property
+    def reach(self) -> Floats:
+        """The more images a word has, and the more they differ, the better its best one matches."""
+        squares = [np.einsum("ij,ij->i", each.means, each.means) for each in self.segments]
+        spreads = (1 - np.concatenate(squares)).clip(min=0)
+        return np.sqrt(spreads * np.log(self.sizes), dtype=np.float32)
+
+    def mean(self, slot: int) -> Floats:
+        number, word = self._locate(slot)
+        mean: Floats = self.segments[number].holding("means", word)[word]
+        return mean
+
+    @cached_property
     def near_duplicates(self) -> Ints:
         return self._joined("near_duplicates")
 

@@ -36,7 +36,7 @@ def promise(nearest: Nearest, query: Query, candidates: Ints) -> Floats:
     else:
         from engine.kernels.small_loops import add_hits
 
-        sloped = slope * query.projected[Tier.FINE]
+        sloped = slope * query.projected(Tier.FINE)
         offsets = _offsets(pack, query, sloped, candidates)
         fill = sloped, offsets, pack.centroids, pack.priors
         add_hits(rough, images, slots, scores, *fill, HIT_WEIGHT)
@@ -77,7 +77,7 @@ def _offsets(pack: Pack, query: Query, sloped: Floats, candidates: Ints) -> Floa
     """What the fill lacks for each probe, on average over a sample of words."""
     sample = candidates[:: max(1, len(candidates) // OFFSET_SAMPLE_WORDS)]
     best = pack.estimate(
-        byte_panel(query.projected[Tier.FINE], np.arange(len(sloped) + 1)), sample, Tier.FINE
+        byte_panel(query.projected(Tier.FINE), np.arange(len(sloped) + 1)), sample, Tier.FINE
     )
     filled = products(pack.centroids[sample], sloped) + pack.priors[sample, None]
     # Qdrant's scores are whole products, so the offsets take back the part shared by all words.

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 # A softmax over candidates uses this share of the spread of their scores as its temperature.
 TEMPERATURE_SHARE, TEMPERATURE_WORDS = 0.6, 256
+# AvgMax is about this much of the mean product, and this much of the word's reach.
+LIKENESS_WEIGHT, REACH_WEIGHT = np.float32(1.25), np.float32(0.07)
 
 
 class Query:
@@ -30,10 +32,13 @@ class Query:
 
     greatest = False
     hits_per_image = 88
+    follows_means = False
+    """Whether `from_means` finds its best words, which it does not for raw AvgMax."""
 
     def __init__(self, catalogue: Catalogue, images: Floats | Halves) -> None:
         # Nothing is computed yet, since a GPU would do it all again.
         self.catalogue, self.given = catalogue, images
+        self._projections: dict[Tier, Floats] = {}
 
     @cached_property
     def probes(self) -> Floats:
@@ -55,9 +60,10 @@ class Query:
         """Which probes the kernel averages together."""
         return offsets_of([len(self.probes)])
 
-    @cached_property
-    def projected(self) -> dict[Tier, Floats]:
-        return {tier: self.compressed.basis.projection.queries(self.probes, tier) for tier in Tier}
+    def projected(self, tier: Tier) -> Floats:
+        if tier not in self._projections:
+            self._projections[tier] = self.compressed.basis.projection.queries(self.probes, tier)
+        return self._projections[tier]
 
     @cached_property
     def panel(self) -> Panel:
@@ -89,11 +95,24 @@ class Query:
     @classmethod
     def estimates(cls, queries: Sequence[Self], slots: Ints, tier: Tier) -> list[Floats]:
         """Each query's scores up to a constant, from one pass over the compressed rows."""
-        projected = np.concatenate([query.projected[tier] for query in queries])
+        projected = np.concatenate([query.projected(tier) for query in queries])
         bounds = offsets_of([len(query.probes) for query in queries])
         return list(
             queries[0].compressed.estimate(byte_panel(projected, bounds), slots, tier).T.copy()
         )
+
+    @classmethod
+    def from_means(cls, queries: Sequence[Self], slots: Ints) -> list[Floats]:
+        """As `estimates`, from no more than each word's mean image and its reach."""
+        catalogue = queries[0].catalogue
+        found = catalogue.mean_products(np.array([query.centre for query in queries]), slots)
+        reach = REACH_WEIGHT * catalogue.reach[slots]
+        return [
+            LIKENESS_WEIGHT * likeness
+            + np.linalg.norm(query.probes, axis=1).mean() * reach
+            + query.other_terms(likeness, slots)
+            for query, likeness in zip(queries, found.T.copy(), strict=True)
+        ]
 
     def fine_estimates(self, slots: Ints) -> Floats:
         return self.estimates([self], slots, Tier.FINE)[0]

@@ -75,6 +75,11 @@ class Rescorer:
             return self._estimates
         return np.where(self._known, self._scores, self._estimates + self._errors(self._known)[0])
 
+    def contenders(self, k: int) -> tuple[Ints, Floats]:
+        """As `refined`, for just the slots that had to be rescored."""
+        self.best(k)
+        return self.slots[self._known], self._scores[self._known]
+
     def shifted(self) -> Floats:
         """The estimates, moved onto the scale of exact scores."""
         if not len(self.slots):

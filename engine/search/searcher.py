@@ -25,8 +25,9 @@ IMAGES_PER_SCAN, QUERIES_PER_SCAN = 512, 32
 IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN = 32_768, 256
 # Importing torch and filling the GPU take about as long as scanning this many pairs of images.
 FEWEST_DEVICE_PAIRS = 5e10
-# Up to here, a whole scan costs less than the least that Qdrant takes to find hits.
-MOST_IMAGES_SCANNED = 100_000
+# Up to here, a whole scan costs less than Qdrant takes to find hits, even once it is open.
+MOST_IMAGES_SCANNED = 2_000_000
+MOST_SCANNED_WHOLE, FEWEST_BY_MEANS = 400, 128
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 SHORTLIST_SHARE = 0.1
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
@@ -36,13 +37,17 @@ FREE_BYTE_PRODUCTS, FREE_FLOAT_PRODUCTS = 100_000_000, 1_500_000
 
 @dataclass(frozen=True)
 class Searcher:
-    """Searches `candidates` of one language. They all meet `min_concreteness`, if it is given."""
+    """Searches `candidates` of one language. They all meet `min_concreteness`, if it is given.
+
+    With `leaders_only`, a shortlist may leave out words that cannot be among the best.
+    """
 
     target: Language
     collection: Searchable
     candidates: Ints
     min_concreteness: float | None = None
     exhaustive: bool = False
+    leaders_only: bool = False
 
     @property
     def catalogue(self) -> Catalogue:
@@ -50,8 +55,14 @@ class Searcher:
 
     def shortlists(self, queries: Iterable[Query], search: Search, k: int) -> Iterator[Shortlist]:
         """One for each query, good for its best `k` at least."""
-        everything, remaining = self.candidates, iter(queries)
-        if search == Search.AUTO and self.catalogue.images > MOST_IMAGES_SCANNED:
+        remaining, everything = iter(queries), self.candidates
+        if (first := next(remaining, None)) is None:
+            return
+        remaining = chain([first], remaining)
+        by_means = (
+            self.leaders_only and first.follows_means and len(everything) > MOST_SCANNED_WHOLE
+        )
+        if search == Search.AUTO and not by_means and self.catalogue.images > MOST_IMAGES_SCANNED:
             search = Search.NEIGHBOURS
         if self.exhaustive:
             for query in remaining:
@@ -71,7 +82,17 @@ class Searcher:
                     break
         # A lookup that might have asked Qdrant is answered before the next word is read.
         for batch in _batches(remaining, IMAGES_PER_SCAN if search == Search.SCAN else 1):
-            yield from self._estimate(batch, everything, Search.SCAN, k)
+            if by_means:
+                yield from self._by_means(batch, k)
+            else:
+                yield from self._estimate(batch, everything, Search.SCAN, k)
+
+    def _by_means(self, queries: Sequence[Query], k: int) -> Iterator[Shortlist]:
+        """Only the words that their means leave in doubt have any images read."""
+        slots = self.candidates
+        for query, guesses in zip(queries, queries[0].from_means(queries, slots), strict=True):
+            first = Rescorer(slots, guesses, query.fine_estimates, FEWEST_BY_MEANS)
+            yield self._estimated(query, Search.SCAN, *first.contenders(k))
 
     def _on_device(self, queries: Iterable[Query], k: int) -> Iterator[Shortlist]:
         from engine.search.gpu import device_shortlists
@@ -117,9 +138,11 @@ class Searcher:
             for query, own in zip(large, coarse, strict=True):
                 free = max(FEWEST_REFINED, cheap[query])
                 estimates[query] = Rescorer(slots, own, query.fine_estimates, free).refined(k)
-        for query in queries:
-            free = self._free(FREE_FLOAT_PRODUCTS, query, self.catalogue.dimension)
-            yield _shortlist(query, search, Rescorer(slots, estimates[query], query.exact, free))
+        yield from (self._estimated(query, search, slots, estimates[query]) for query in queries)
+
+    def _estimated(self, query: Query, search: Search, slots: Ints, estimates: Floats) -> Shortlist:
+        free = self._free(FREE_FLOAT_PRODUCTS, query, self.catalogue.dimension)
+        return _shortlist(query, search, Rescorer(slots, estimates, query.exact, free))
 
     def _free(self, products: int, query: Query, width: int) -> int:
         """How many words that many products can score."""

@@ -49,10 +49,5 @@ def _clues(nearest: Nearest, query: Query) -> Floats:
 
     likeness = query.likeness(slots)
     others = query.other_terms(likeness, slots)
-    means = np.concatenate(
-        [np.einsum("ij,ij->i", each.means, each.means) for each in pack.segments]
-    )
-    # The more images a word has, and the more they differ, the better its best one matches.
-    reach = np.sqrt((1 - means).clip(min=0) * np.log(pack.sizes))
-    columns = gains, best, likeness + others, others, votes, np.sqrt(votes), reach, slots >= 0
+    columns = gains, best, likeness + others, others, votes, np.sqrt(votes), pack.reach, slots >= 0
     return np.column_stack(columns).astype(np.float32)

@@ -25,16 +25,19 @@ from engine.search.searcher import Searcher
 from index_config.errors import StoreError
 
 # Raise this when the recipe changes, so that stored statistics go stale.
-RECIPE = 3
+RECIPE = 4
 FETCHED_IMAGES_PER_WORD = 8
 WHITENED_AXES, SHRINKAGE = 256, 0.5
 # A handful of words is no language: their centre is drawn to the target's, as if by this many more.
 CENTRE_PRIOR_WORDS = 10
 SHORTEST_CENTROID = 0.05
 SPREAD_SOURCES, SPREAD_TARGETS = 48, 192
-# Each sampled source word shares one vote among its best candidates, which pay for their votes.
+# Each source word shares one vote among its best candidates, which pay for their votes.
 VOTED_CANDIDATES, FREE_VOTES = 32, 0.05
-FEWEST_VOTERS, MOST_VOTERS, MOST_IMAGE_PAIRS = 64, 10_000, 2e10
+# A voter costs about its images times those of a usual target word.
+FEWEST_VOTERS, MOST_VOTERS, MOST_IMAGE_PAIRS = 64, 20_000, 2e7
+# A candidate this many temperatures behind the best gets so little that its estimate will do.
+EXACT_TEMPERATURES = 4
 
 
 def calibration_for(
@@ -98,16 +101,18 @@ def _fit(source: Catalogue, searcher: Searcher, progress: Progress) -> Calibrati
     spreads = [query.exact(sample).std() for query in queries]
     temperature = max(TEMPERATURE_SHARE * float(np.mean(spreads)), float(TINY))
 
-    affordable = np.searchsorted(np.cumsum(source.sizes[sources]), MOST_IMAGE_PAIRS / target.images)
+    affordable = np.cumsum(source.sizes[sources]).searchsorted(MOST_IMAGE_PAIRS / target.mean_size)
     voters = sources[: np.clip(affordable, FEWEST_VOTERS, MOST_VOTERS)]
-    everything = replace(searcher, candidates=target.candidates(), min_concreteness=None)
+    everything = replace(
+        searcher, candidates=target.candidates(), min_concreteness=None, leaders_only=True
+    )
 
     def ballots(some: list[int]) -> Iterator[tuple[Ints, Doubles]]:
         queries = (scoring(_images(source, slot)) for slot in some)
         for shortlist in everything.shortlists(queries, Search.SCAN, VOTED_CANDIDATES):
-            # The last votes carry little weight, so a generous shortlist is certainty enough.
-            slots = shortlist.rescorer.slots[shortlist.rescorer.leaders(2 * VOTED_CANDIDATES)]
-            scores = shortlist.rescorer.exact(slots)
+            slots, scores = shortlist.rescorer.slots, shortlist.rescorer.shifted()
+            close = np.count_nonzero(scores >= scores.max() - EXACT_TEMPERATURES * temperature)
+            scores = shortlist.rescorer.refined(min(int(close), VOTED_CANDIDATES))
             weights = np.exp((scores - scores.max()) / temperature, dtype=np.float64)
             weights[scores < np.sort(scores)[-VOTED_CANDIDATES:][0]] = 0
             yield slots, weights / weights.sum()

@@ -63,7 +63,7 @@ class Calibration:
 
 class CalibratedQuery(Query):
     # The centroid term is known without hits, so fewer are needed.
-    hits_per_image = 40
+    hits_per_image, follows_means = 40, True
 
     def __init__(
         self, catalogue: Catalogue, calibration: Calibration, images: Floats | Halves
@@ -116,7 +116,7 @@ class CalibratedQuery(Query):
 
     def _dropped(self, tier: Tier) -> Floats:
         axes = self.compressed.basis.projection.axes[tier]
-        kept: Floats = np.einsum("i,ij->j", self.projected[tier].mean(axis=0), axes)
+        kept: Floats = np.einsum("i,ij->j", self.projected(tier).mean(axis=0), axes)
         return self.centre - kept
 
     def guesses(self, filled: Floats) -> Floats:

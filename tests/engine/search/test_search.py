@@ -7,6 +7,7 @@ import pytest
 
 from engine import Index, UnknownWordError
 from engine.backends.folder.edge_reader import EdgeReader
+from engine.pack.pack import Pack
 from engine.search import neighbours, searcher
 from engine.search.query import Query
 from engine.search.rescore import GoldRank, Rescorer
@@ -53,13 +54,25 @@ def test_bulk_and_threaded_lookups_equal_single_ones(corpus):
             assert list(threads.map(translate, words)) == expected
 
 
-def test_by_default_only_a_small_language_is_scanned(corpus, monkeypatch):
+def test_auto_asks_qdrant_only_where_a_scan_would_read_many_images(corpus, monkeypatch):
     with Index(corpus[0]) as index:
-        small = index.translate("id2", "id")
+        small = index.translate("id2", "id", method="avgmax")
         monkeypatch.setattr(searcher, "MOST_IMAGES_SCANNED", 10_000)
-        large = index.translate("id2", "id")
+        large = index.translate("id2", "id", method="avgmax")
+        assert index.translate("id2", "id").search == "scan"
     assert (small.search, large.search) == ("scan", "neighbours")
     assert small.translations == large.translations
+
+
+def test_the_default_method_reads_the_images_of_few_words(corpus, monkeypatch):
+    read, estimate = [], Pack.estimate
+    with Index(corpus[0]) as index:
+        everything = index.translate("id5", "id", k=len(corpus[1])).translations
+        monkeypatch.setattr(
+            Pack, "estimate", lambda *given: read.extend(given[2]) or estimate(*given)
+        )
+        assert index.translate("id5", "id").translations == everything[:10]
+    assert 10 < len(read) < len(corpus[1]) / 4
 
 
 def test_the_filter_reaches_qdrant(corpus, monkeypatch):
