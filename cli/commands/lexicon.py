@@ -1,16 +1,22 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from cli import options
 from cli.output import counted, say, say_json
 from cli.progress import progress_bars
-from engine.files.write_rows import Format, format_of
+from engine.files.write_rows import Format
 from engine.options import Search
-from engine.results.lexicon import ReviewUse
+from engine.results.lexicon import LexiconSummary, ReviewUse
 from engine.results.lookups import DOUBTFUL_BELOW
+
+_BOOK = "The book (kept for later runs)"
+
+
+def _setting(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel=_BOOK)
 
 
 def lexicon(
@@ -21,16 +27,24 @@ def lexicon(
             "-o",
             "--output",
             help="A .tsv, .csv, .parquet, .jsonl or .txt (MUSE) file; or, with pictures, "
-            "an .html, .apkg (Anki) or .lift one.",
+            "an .html, .apkg (Anki), .lift or .zip (CLDF) one.",
         ),
     ],
     target: options.To = "en",
     k: Annotated[
-        int | None, typer.Option("-k", help="Translations a word. Default: 5, or 1 with pictures.")
+        int | None, typer.Option("-k", help="Translations a sense. Default: 5, or 1 with pictures.")
     ] = None,
     min_confidence: Annotated[
         float, typer.Option(help="Keep only entries this confident, from 0 to 1.")
     ] = 0,
+    doubtful: Annotated[
+        bool | None,
+        typer.Option(
+            "--doubtful/--no-doubtful",
+            help="Write doubtful guesses, marked. Default: in tables, and not with pictures.",
+            show_default=False,
+        ),
+    ] = None,
     most_concrete: Annotated[
         float,
         typer.Option(metavar="SHARE", help="Keep only this share of the words, such as 0.25."),
@@ -45,13 +59,21 @@ def lexicon(
         Format | None, typer.Option("--format", help="Default: by the file's name.")
     ] = None,
     method: options.MethodChoice = None,
-    search: options.SearchChoice = Search.SCAN,
+    search: Annotated[
+        Search | None, typer.Option(help="How to find candidates. Default: scan, or a GPU.")
+    ] = None,
     min_concreteness: options.MinConcreteness = None,
+    title: Annotated[str | None, _setting("Default: the two languages' names.")] = None,
+    language_name: Annotated[str | None, _setting("Your name for the --from language.")] = None,
+    authors: Annotated[str | None, _setting("Who made it, for the title page.")] = None,
+    alphabet: Annotated[
+        str | None, _setting('The letters in order, as "a b ɓ ch d". Default: ICU\'s order.')
+    ] = None,
+    paper: Annotated[str | None, _setting("a4 (the default) or letter.")] = None,
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Write every word's translations: a table, a picture dictionary, an Anki deck or LIFT."""
-    form = form or format_of(output)
+    """Write every word's translations: a table, a book, an Anki deck, LIFT or CLDF."""
     with options.open_index(place) as index, progress_bars() as progress:
         summary = index.publish(
             output,
@@ -59,6 +81,12 @@ def lexicon(
             target,
             form=form,
             k=k,
+            doubtful=doubtful,
+            title=title,
+            language_name=language_name,
+            authors=authors,
+            alphabet=alphabet,
+            paper=paper,
             min_confidence=min_confidence,
             most_concrete=most_concrete,
             reviews=reviews,
@@ -69,7 +97,11 @@ def lexicon(
         )
     if as_json:
         say_json(asdict(summary))
-        return
+    else:
+        _report(summary, output)
+
+
+def _report(summary: LexiconSummary, output: Path) -> None:
     entries, words = counted(summary.entries, "translation"), counted(summary.words, "word")
     say(f"Wrote {entries} of {words} to {output}.")
     if summary.accepted:
@@ -77,9 +109,25 @@ def lexicon(
     if summary.doubtful:
         say(
             f"Doubtful, with a confidence under {DOUBTFUL_BELOW}: {summary.doubtful:,}. "
-            f"Review them, or leave them out with --min-confidence {DOUBTFUL_BELOW}."
+            "Review them, or leave them out with --no-doubtful."
         )
-    if summary.pictures and form == Format.LIFT:
+    if summary.doubtful_left_out:
+        emptied = f", and {counted(summary.words_left_out, 'word')} with nothing else"
+        say(
+            f"Left out {counted(summary.doubtful_left_out, 'doubtful translation')}"
+            f"{emptied * bool(summary.words_left_out)}. "
+            "Review them, or write them marked with --doubtful."
+        )
+    if summary.unlisted_letters:
+        say(f"Not in the alphabet, so sorted after it: {' '.join(summary.unlisted_letters)}")
+    if summary.small_pictures:
+        say(
+            f"{counted(summary.small_pictures, 'picture')} will print blurred: "
+            "the original is small, or is no longer where it was ingested from."
+        )
+    if summary.format == Format.HTML:
+        say(f'To print "{summary.title}" or save it as a PDF, open it in Chrome or Edge.')
+    if summary.pictures and summary.format == Format.LIFT:
         say(f"Its pictures are in {output.with_name('pictures')}. Keep the two together.")
     if summary.phrases_left_out:
         say(f"Left out {summary.phrases_left_out:,} with a space, which MUSE files cannot hold.")

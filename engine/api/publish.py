@@ -1,17 +1,22 @@
 """The verbs that make a dictionary."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from typing import TypedDict, Unpack
 
+from engine.api.naming import Naming
 from engine.api.review import Reviews
 from engine.api.translate import IN_BULK, WORDS_PER_BATCH
 from engine.embed.provenance import export_metadata
 from engine.export import lexicon
-from engine.export.book import Article, Book, illustrate, write_book
+from engine.export.book import Book, articles, book_language, by_sense, write_book
+from engine.export.identities import Identities
+from engine.export.illustrations import Plates, illustrate
 from engine.export.lexicon import Meaning
 from engine.export.lift import PICTURES
+from engine.export.settings import Settings
 from engine.files.write_rows import (
     ILLUSTRATED_FORMATS,
     Format,
@@ -22,10 +27,11 @@ from engine.kernels.threads import overlapped
 from engine.lookup.headwords import board, headwords
 from engine.methods.confidence import RIVALS
 from engine.methods.registry import AnyMethod
-from engine.options import Search, check_limits, choose
+from engine.options import check_limits, choose
 from engine.progress import Progress, silent
-from engine.results.lexicon import LexiconEntry, LexiconSummary, ReviewUse
+from engine.results.lexicon import BookSettings, LexiconEntry, LexiconSummary, ReviewUse
 from engine.results.lookups import Lookup
+from engine.store import language_names
 from index_config.errors import InputError, UnknownLanguageError
 from index_config.languages import named
 from index_config.layout import File
@@ -41,12 +47,12 @@ class LexiconOptions(TypedDict, total=False):
     most_concrete: float
     reviews: str
     method: AnyMethod | None
-    search: str
+    search: str | None
     min_concreteness: float | None
     progress: Progress
 
 
-class Publish(Reviews):
+class Publish(Reviews, Naming):
     def lexicon(
         self,
         source: str,
@@ -57,7 +63,7 @@ class Publish(Reviews):
         most_concrete: float = 1,
         reviews: str = ReviewUse.OVERRIDE,
         method: AnyMethod | None = None,
-        search: str = Search.SCAN,
+        search: str | None = None,
         min_concreteness: float | None = None,
         progress: Progress = silent,
     ) -> Iterator[LexiconEntry]:
@@ -76,10 +82,10 @@ class Publish(Reviews):
             if not any(each.sense.pictures for each in some):
                 return repeat(None)
             translator = self._translator(
-                source, target, depth, method, search, min_concreteness, progress
+                source, target, depth, method, search, min_concreteness, progress, len(meanings)
             )
             parts = ((each.word, each.sense.pictures) for each in some)
-            if search not in IN_BULK:
+            if search is not None and search not in IN_BULK:
                 return translator.parts(parts)
             return overlapped(partial(translator.parts, batch=WORDS_PER_BATCH), parts)
 
@@ -113,28 +119,88 @@ class Publish(Reviews):
         *,
         form: str | None = None,
         k: int | None = None,
+        doubtful: bool | None = None,
+        title: str | None = None,
+        language_name: str | None = None,
+        authors: str | None = None,
+        alphabet: str | None = None,
+        paper: str | None = None,
         **lexicon_options: Unpack[LexiconOptions],
     ) -> LexiconSummary:
         """Write the lexicon in the format that `form` or the file's ending names.
 
-        Formats with pictures are for readers, so there `k` is 1 unless it is given.
+        Formats with pictures are for readers. There `k` is 1 unless it is given, and doubtful
+        guesses are left out, unless `doubtful` or a `min_confidence` lets them in, marked.
+        The options from `title` to `paper` are kept, as by `set_book_settings`.
         """
         file = check_output(path)
         form = choose(Format, form) if form else format_of(path)
         check_format(path, form)
         if form == Format.LIFT:
             check_picture_folder(file.with_name(PICTURES))
+        for_readers = form in ILLUSTRATED_FORMATS
         if k is None:
-            k = 1 if form in ILLUSTRATED_FORMATS else ENTRIES_A_WORD
+            k = 1 if for_readers else ENTRIES_A_WORD
+        if doubtful is None:
+            doubtful = not for_readers or bool(lexicon_options.get("min_confidence"))
         if lexicon_options.get("reviews") == ReviewUse.ONLY:
             self._require_accepted(source, target)
-        entries = self.lexicon(source, target, k=k, **lexicon_options)
-        if form not in ILLUSTRATED_FORMATS:
-            return lexicon.write_lexicon(entries, path, form)
-        heed = lexicon_options.get("reviews") != ReviewUse.IGNORE
-        codes = self.language_code(source), self.language_code(target)
-        articles = tuple(self._articles(entries, *codes, heed))
-        return write_book(Book(*codes, articles), path, form)
+        entries, sieve = self.lexicon(source, target, k=k, **lexicon_options), lexicon.Sieve()
+        self.set_book_settings(
+            source,
+            target,
+            title=title,
+            language_name=language_name,
+            authors=authors,
+            alphabet=alphabet,
+            paper=paper,
+        )
+        entries = entries if doubtful else sieve.sure(entries)
+        if not for_readers:
+            summary = lexicon.write_lexicon(entries, path, form)
+        elif senses := by_sense(entries):
+            summary = write_book(self._book(senses, source, target, lexicon_options), path, form)
+        elif sieve.guesses:
+            raise InputError(
+                "Every guess is doubtful, so there is no dictionary to write. "
+                "Accept some translations in review, or print the guesses with `doubtful`."
+            )
+        else:
+            raise InputError("No translation qualifies, so there is no dictionary to write.")
+        return replace(summary, doubtful_left_out=sieve.guesses, words_left_out=sieve.words)
+
+    def book_settings(self, source: str, target: str = "en") -> BookSettings:
+        """What the formats for readers will use."""
+        self._manifest()
+        return Settings(self._records, *map(self.language_code, (source, target))).read()
+
+    def set_book_settings(
+        self,
+        source: str,
+        target: str = "en",
+        *,
+        title: str | None = None,
+        language_name: str | None = None,
+        authors: str | None = None,
+        alphabet: str | None = None,
+        paper: str | None = None,
+    ) -> BookSettings:
+        """Keep those that are given, and return them all. An empty text restores the default.
+
+        `alphabet` is the source's letters in order, as "a b ɓ ch d". `paper` is "a4" or "letter".
+        `language_name` is the one that `name_language` gives.
+        """
+        before, code = self.book_settings(source, target), self.language_code(source)
+        settings = Settings(self._records, code, self.language_code(target))
+        given = {"title": title, "authors": authors, "alphabet": alphabet, "paper": paper}
+        checked = settings.checked(given)
+        if language_name is not None and language_name.strip() != before.language_name:
+            if language_name.strip():
+                self.name_language(language_name, code)
+            else:
+                self._records.delete(language_names.TOPIC, [code])
+        settings.write(checked)
+        return settings.read()
 
     def export_reviews(self, path: File, source: str, target: str = "en") -> int:
         """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
@@ -166,10 +232,28 @@ class Publish(Reviews):
             raise InputError(f"No translation from {pair} has been accepted yet.")
         return [entry for each in meanings for entry in lexicon.entries(each, None, 0, 0)]
 
-    def _articles(
-        self, entries: Iterable[LexiconEntry], source: str, target: str, heed_reviews: bool
-    ) -> Iterator[Article]:
-        foreign, native = map(self._pictured, (source, target))
-        judged = self._standings(source, None) if heed_reviews else {}
-        credit = partial(self._picture, source)
-        return illustrate(entries, foreign, native, judged, self._pictures.thumbnail, credit)
+    def _book(
+        self,
+        senses: Sequence[tuple[LexiconEntry, ...]],
+        source: str,
+        target: str,
+        options: LexiconOptions,
+    ) -> Book:
+        source, target = map(self.language_code, (source, target))
+        settings = self.book_settings(source, target)
+        ours = book_language(source, settings)
+        theirs = book_language(target, self.book_settings(target, source))
+        pictures = list(
+            illustrate(
+                (entries[0] for entries in senses),
+                self._pictured(source),
+                self._pictured(target),
+                {} if options.get("reviews") == ReviewUse.IGNORE else self._standings(source, None),
+                self._pictures.thumbnail,
+                partial(self._picture, source),
+            )
+        )
+        count = sum(each is not None for each in pictures)
+        plates = Plates(count, self.enlarged, options.get("progress", silent))
+        ids = Identities(self._records, source, target)
+        return Book(ours, theirs, settings, articles(senses, pictures, ours.alphabet), plates, ids)

@@ -101,6 +101,21 @@ def entries(
             )
 
 
+class Sieve:
+    """Holds back doubtful guesses, and counts them."""
+
+    def __init__(self) -> None:
+        self.guesses = self.words = 0
+
+    def sure(self, lexicon: Iterable[LexiconEntry]) -> Iterator[LexiconEntry]:
+        for _, group in groupby(lexicon, lambda entry: entry.word):
+            own = list(group)
+            kept = [entry for entry in own if not entry.doubtful]
+            self.guesses += len(own) - len(kept)
+            self.words += not kept
+            yield from kept
+
+
 def write_lexicon(
     lexicon: Iterable[LexiconEntry], path: File, form: str | None = None
 ) -> LexiconSummary:

@@ -1,54 +1,66 @@
 """LIFT 0.13, the version that FieldWorks and WeSay exchange. Pictures go in a folder beside it."""
 
 from pathlib import Path
-from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from engine.export.book import Article, Book, printable
+from engine.export.book import LOOSE_PICTURE_SCALE, Article, Book, BookSense, printable
 from index_config.outputs import check_picture_folder, writing
 
 PICTURES = "pictures"
 
 
 def write(book: Book, path: Path) -> None:
-    folder, pictures = path.with_name(PICTURES), book.pictures
-    if pictures:
+    folder = path.with_name(PICTURES)
+    if book.pictures:
         check_picture_folder(folder)
     with writing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
         file.write('<lift version="0.13" producer="Pictolex">\n')
         file.writelines(f"{tostring(_entry(book, each), 'unicode')}\n" for each in book.articles)
         file.write("</lift>\n")
-        for name, jpeg in pictures.items():
+        for name, jpeg in book.picture_files(LOOSE_PICTURE_SCALE):
             if not (folder / name).is_file() or (folder / name).read_bytes() != jpeg:
                 with writing(folder / name) as picture:
                     picture.write_bytes(jpeg)
 
 
 def _entry(book: Book, article: Article) -> Element:
-    # The same word always gets the same ids, so that a second import merges with the first.
-    guid = uuid5(NAMESPACE_URL, f"pictolex:{book.source}:{article.word}")
-    entry = Element("entry", id=str(guid), guid=str(guid))
-    _text(SubElement(entry, "lexical-unit"), "form", book.source, article.word)
-    for order, each in enumerate(article.entries):
-        sense_id = uuid5(guid, f"{book.target}:{each.translation}")
-        sense = SubElement(entry, "sense", id=str(sense_id), order=str(order))
-        _text(sense, "gloss", book.target, each.translation)
-        note = f"Found by pictures with confidence {each.confidence:.2f}. Not reviewed."
-        if each.doubtful:
-            note = f"Doubtful. {note}"
-            SubElement(sense, "trait", name="status", value="Tentative")
-        _text(
-            SubElement(sense, "note"),
-            "form",
-            "en",
-            "Accepted in review." if each.accepted else note,
-        )
-        if order == 0 and (picture := article.picture):
-            illustration = SubElement(sense, "illustration", href=picture.file_name)
-            _text(SubElement(illustration, "label"), "form", "en", picture.credit)
+    guid = book.ids.entry(article.word)
+    entry = Element("entry", id=guid, guid=guid)
+    _text(SubElement(entry, "lexical-unit"), "form", book.source.code, article.word)
+    entry.extend([_sense(book, each) for each in article.senses])
     indent(entry)
     return entry
+
+
+def _sense(book: Book, own: BookSense) -> Element:
+    first, target = own.first, book.target.code
+    sense = Element("sense", id=book.ids.sense(first), order=str(first.sense - 1))
+    if first.part_of_speech:
+        SubElement(sense, "grammatical-info", value=printable(first.part_of_speech))
+    # SIL's parser joins the glosses of one language with semicolons.
+    for each in own.entries:
+        _text(sense, "gloss", target, each.translation)
+    if any(each.doubtful for each in own.entries):
+        SubElement(sense, "trait", name="status", value="Tentative")
+    _text(SubElement(sense, "note"), "form", "en", _provenance(own))
+    if own.label:
+        _text(SubElement(sense, "note", type="semantics"), "form", target, own.label)
+    if own.picture:
+        illustration = SubElement(sense, "illustration", href=own.picture.file_name)
+        if credit := own.picture.credit:
+            _text(SubElement(illustration, "label"), "form", "en", str(credit))
+    return sense
+
+
+def _provenance(sense: BookSense) -> str:
+    notes = (
+        f"{each.translation}: " * (len(sense.entries) > 1)
+        + "Doubtful. " * each.doubtful
+        + f"Found by pictures with confidence {each.confidence:.2f}. Not reviewed."
+        for each in sense.guesses
+    )
+    return " ".join(notes) or "Accepted in review."
 
 
 def _text(parent: Element, tag: str, lang: str, text: str) -> None:

@@ -1,54 +1,61 @@
 """A picture dictionary as one page that prints well and loads nothing."""
 
 from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Collection
 from importlib import resources
-from itertools import groupby
 from pathlib import Path
-from unicodedata import bidirectional, normalize
 
+import regex
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
 
-from engine.export.book import Article, Book, printable
-from engine.lookup.browse import search_key
-from engine.lookup.credits import web_link
+from engine.export.book import Book, BookSense, printable
+from engine.results.lexicon import LexiconEntry
 from index_config.outputs import writing
 
-# Letters head the sections only if they have this many words each, which Chinese ones do not.
-WORDS_A_SECTION = 4
+_STRONG = regex.compile(r"(\p{Bidi_Class=R}|\p{Bidi_Class=AL})|\p{Bidi_Class=L}")
 
 
 def write(book: Book, path: Path) -> None:
-    def key(article: Article) -> str:
-        return search_key(article.word, book.source)
+    articles = {each.word: each for each in book.articles}
+    index: dict[str, list[tuple[BookSense, LexiconEntry]]] = defaultdict(list)
+    for sense in book.senses:
+        for entry in sense.entries:
+            index[entry.translation].append((sense, entry))
+    pictures = [each.picture for each in book.senses if each.picture]
+    credits = dict.fromkeys(each.credit for each in pictures if each.credit)
+    plates, entries = book.plates.of(pictures), book.entries
 
-    def initial(article: Article) -> str:
-        letter = normalize("NFC", key(article)[:1])
-        return letter if letter.isalpha() else "#"
-
-    articles = sorted(book.articles, key=lambda each: (initial(each), key(each)))
-    sections = [(letter, list(own)) for letter, own in groupby(articles, initial)]
-    if len(articles) < WORDS_A_SECTION * len(sections):
-        sections = [("", articles)]
-    credits = {each.picture.credit: each.picture for each in articles if each.picture}
-    leftwards = sum(bidirectional(each.word[0]) in ("R", "AL") for each in articles)
-    entries = [entry for each in articles for entry in each.entries]
-
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters |= {
         "printable": printable,
-        "web_link": web_link,
         "base64": lambda data: b64encode(data).decode(),
+        "css": lambda text: Markup("".join(f"\\{ord(each):06x}" for each in text)),
     }
     source = resources.files(__package__).joinpath("picture_dictionary.html").read_text("utf-8")
     page = environment.from_string(source).generate(
         book=book,
-        sections=sections,
-        direction="rtl" if 2 * leftwards > len(articles) else "ltr",
+        articles=articles,
+        places={word: number for number, word in enumerate(articles, start=1)},
+        sections=book.source.alphabet.sections(articles),
+        direction=_direction(articles),
+        index=index,
+        index_sections=book.target.alphabet.sections(index),
+        index_direction=_direction(index),
         guesses=sum(not entry.accepted for entry in entries),
         accepted=sum(entry.accepted for entry in entries),
         doubtful=sum(entry.doubtful for entry in entries),
-        numbers={credit: number for number, credit in enumerate(credits, start=1)},
-        credits=credits.values(),
+        next_plate=lambda: next(plates),
+        credits={credit: number for number, credit in enumerate(credits, start=1)},
+        uncredited=sum(not each.credit for each in pictures),
     )
     with writing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         file.writelines(page)
+
+
+def _direction(words: Collection[str]) -> str:
+    leftwards = sum(bool(found[1]) for word in words if (found := _STRONG.search(word)))
+    return "rtl" if 2 * leftwards > len(words) else "ltr"

@@ -25,14 +25,16 @@ class Format(StrEnum):
     HTML = "html"
     ANKI = "anki"
     LIFT = "lift"
+    CLDF = "cldf"
 
 
 TABLE_FORMATS = (Format.TSV, Format.CSV, Format.PARQUET, Format.JSONL)
-ILLUSTRATED_FORMATS = (Format.HTML, Format.ANKI, Format.LIFT)
+ILLUSTRATED_FORMATS = (Format.HTML, Format.ANKI, Format.LIFT, Format.CLDF)
 _ENDINGS = {
     Format.MUSE: (".txt", ".muse"),
     Format.HTML: (".html", ".htm"),
     Format.ANKI: (".apkg", ".anki"),
+    Format.CLDF: (".zip",),
     Format.JSONL: (".jsonl", ".ndjson"),
 }
 
@@ -49,7 +51,8 @@ def format_of(path: File, allowed: Sequence[Format] = tuple(Format)) -> Format:
     for form in allowed:
         if Path(path).suffix.lower() in _endings(form):
             return form
-    endings = ", ".join(map(ending_of, allowed)).replace(".txt", ".txt (MUSE)")
+    endings = ", ".join(map(ending_of, allowed))
+    endings = endings.replace(".txt", ".txt (MUSE)").replace(".zip", ".zip (CLDF)")
     raise InputError(f"Cannot tell what to write to {path}: end its name with one of {endings}.")
 
 

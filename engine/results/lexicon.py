@@ -12,6 +12,25 @@ class ReviewUse(StrEnum):
     IGNORE = "ignore"
 
 
+class Paper(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+@dataclass(frozen=True)
+class BookSettings:
+    """What a dictionary's maker has chosen. A text is empty where they have chosen nothing.
+
+    `alphabet` is the language's letters in order, with spaces between.
+    """
+
+    title: str = ""
+    language_name: str = ""
+    authors: str = ""
+    alphabet: str = ""
+    paper: str = Paper.A4.value
+
+
 @dataclass(frozen=True)
 class LexiconEntry:
     """`concreteness` is that of `word`. An entry that a review `accepted` has confidence 1, and
@@ -40,7 +59,12 @@ class LexiconEntry:
 
 @dataclass(frozen=True)
 class LexiconSummary:
-    """`phrases_left_out` counts entries with a space in them, which MUSE files cannot hold."""
+    """`phrases_left_out` counts entries with a space in them, which MUSE files cannot hold.
+
+    `doubtful` counts the doubtful guesses that were written, and `doubtful_left_out` the others.
+    `words_left_out` had only those. `small_pictures` will print at under 150 pixels to the inch.
+    `unlisted_letters` are in the words, and not in the user's alphabet.
+    """
 
     file: str
     format: str
@@ -50,3 +74,8 @@ class LexiconSummary:
     accepted: int = 0
     pictures: int = 0
     doubtful: int = 0
+    doubtful_left_out: int = 0
+    words_left_out: int = 0
+    title: str = ""
+    small_pictures: int = 0
+    unlisted_letters: tuple[str, ...] = ()
