@@ -126,7 +126,7 @@ def _report(summary: LexiconSummary, output: Path) -> None:
             "the original is small, or is no longer where it was ingested from."
         )
     if summary.format == Format.HTML:
-        say(f'To print "{summary.title}" or save it as a PDF, open it in Chrome or Edge.')
+        say(f"Its title is {summary.title}. To print it or make a PDF, open it in Chrome or Edge.")
     if summary.pictures and summary.format == Format.LIFT:
         say(f"Its pictures are in {output.with_name('pictures')}. Keep the two together.")
     if summary.phrases_left_out:
