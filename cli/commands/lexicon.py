@@ -63,6 +63,14 @@ def lexicon(
         Search | None, typer.Option(help="How to find candidates. Default: scan, or a GPU.")
     ] = None,
     min_concreteness: options.MinConcreteness = None,
+    glosses: Annotated[
+        bool | None,
+        typer.Option(
+            "--glosses/--no-glosses",
+            help="Where no pictured word fits, offer glosses. Default: unless --method is given.",
+            show_default=False,
+        ),
+    ] = None,
     title: Annotated[str | None, _setting("Default: the two languages' names.")] = None,
     language_name: Annotated[str | None, _setting("Your name for the --from language.")] = None,
     authors: Annotated[str | None, _setting("Who made it, for the title page.")] = None,
@@ -93,6 +101,7 @@ def lexicon(
             method=method,
             search=search,
             min_concreteness=min_concreteness,
+            glosses=glosses,
             progress=progress,
         )
     if as_json:
@@ -106,6 +115,8 @@ def _report(summary: LexiconSummary, output: Path) -> None:
     say(f"Wrote {entries} of {words} to {output}.")
     if summary.accepted:
         say(f"Accepted in review: {summary.accepted:,}.")
+    if summary.glosses:
+        say(f"Glosses, chosen from a list of words: {summary.glosses:,}.")
     if summary.doubtful:
         say(
             f"Doubtful, with a confidence under {DOUBTFUL_BELOW}: {summary.doubtful:,}. "

@@ -49,6 +49,7 @@ class LexiconOptions(TypedDict, total=False):
     method: AnyMethod | None
     search: str | None
     min_concreteness: float | None
+    glosses: bool | None
     progress: Progress
 
 
@@ -65,6 +66,7 @@ class Publish(Reviews, Naming):
         method: AnyMethod | None = None,
         search: str | None = None,
         min_concreteness: float | None = None,
+        glosses: bool | None = None,
         progress: Progress = silent,
     ) -> Iterator[LexiconEntry]:
         """Each sense's best `k` translations. Other options are those of `translate_many`.
@@ -82,7 +84,15 @@ class Publish(Reviews, Naming):
             if not any(each.sense.pictures for each in some):
                 return repeat(None)
             translator = self._translator(
-                source, target, depth, method, search, min_concreteness, progress, len(meanings)
+                source,
+                target,
+                depth,
+                method,
+                search,
+                min_concreteness,
+                progress,
+                len(meanings),
+                glosses=glosses,
             )
             parts = ((each.word, each.sense.pictures) for each in some)
             if search is not None and search not in IN_BULK:

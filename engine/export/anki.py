@@ -35,6 +35,7 @@ def write(book: Book, path: Path) -> None:
     for position, sense in enumerate(book.senses):
         tags = ["accepted" if sense.first.accepted else "unreviewed"]
         tags += ["doubtful"] if sense.first.doubtful else []
+        tags += ["gloss"] if sense.first.gloss else []
         guid = _guid(book, sense)
         deck.add_note(genanki.Note(model, _fields(sense), tags=tags, guid=guid, due=position))
 

@@ -142,6 +142,7 @@ def write_book(book: Book, path: File, form: Format) -> LexiconSummary:
         accepted=sum(entry.accepted for entry in entries),
         pictures=sum(sense.picture is not None for sense in book.senses),
         doubtful=sum(entry.doubtful for entry in entries),
+        glosses=sum(entry.gloss for entry in entries),
         title=book.title,
         small_pictures=len(book.plates.small),
         unlisted_letters=book.source.alphabet.unlisted(each.word for each in book.articles),

@@ -69,7 +69,7 @@ def entries(
 ) -> Iterator[LexiconEntry]:
     """All that its reviews accept, and then guesses that they do not reject or dispute, to `k`."""
     standing, sense = meaning.standing, meaning.sense
-    offered = {each.word: each for each in lookup.translations} if lookup else {}
+    offered = {each.word: each for each in lookup.offered} if lookup else {}
     guesses = dict(offered)
     if lookup and meaning.judged:
         # A sheet's "Cow" is the ranking's "cow".
@@ -98,6 +98,7 @@ def entries(
                 sense_id=sense.id,
                 senses=meaning.senses,
                 pictures=sense.pictures,
+                gloss=bool(each and each.gloss and not accepted),
             )
 
 
@@ -121,10 +122,10 @@ def write_lexicon(
 ) -> LexiconSummary:
     """A table or a MUSE file, in the format that `form` or the file's ending names."""
     form = choose(Format, form) if form else format_of(path)
-    words, written, phrases, accepted, doubtful = set(), 0, 0, 0, 0
+    words, written, phrases, accepted, doubtful, glosses = set(), 0, 0, 0, 0, 0
 
     def rows() -> Iterator[tuple[object, ...]]:
-        nonlocal written, phrases, accepted, doubtful
+        nonlocal written, phrases, accepted, doubtful, glosses
         for entry in _distinct_pairs(lexicon) if form == Format.MUSE else lexicon:
             if form == Format.MUSE and len(f"{entry.word} {entry.translation}".split()) != 2:
                 phrases += 1
@@ -133,11 +134,19 @@ def write_lexicon(
             written += 1
             accepted += entry.accepted
             doubtful += entry.doubtful
+            glosses += entry.gloss
             yield tuple(getattr(entry, name) for name in _COLUMNS)
 
     write_rows(path, form, _COLUMNS, rows())
     return LexiconSummary(
-        str(path), form.value, len(words), written, phrases, accepted, doubtful=doubtful
+        str(path),
+        form.value,
+        len(words),
+        written,
+        phrases,
+        accepted,
+        doubtful=doubtful,
+        glosses=glosses,
     )
 
 

@@ -57,7 +57,8 @@ def _provenance(sense: BookSense) -> str:
     notes = (
         f"{each.translation}: " * (len(sense.entries) > 1)
         + "Doubtful. " * each.doubtful
-        + f"Found by pictures with confidence {each.confidence:.2f}. Not reviewed."
+        + ("Chosen from a list of words by its pictures" if each.gloss else "Found by pictures")
+        + f" with confidence {each.confidence:.2f}. Not reviewed."
         for each in sense.guesses
     )
     return " ".join(notes) or "Accepted in review."

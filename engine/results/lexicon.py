@@ -37,7 +37,8 @@ class LexiconEntry:
     no scores if the ranking did not offer it.
 
     It translates the sense numbered `sense`, of the word's `senses`, and `rank` is its place
-    there. `pictures` are the content hashes of that sense's pictures.
+    there. `pictures` are the content hashes of that sense's pictures. A `gloss` is a guess from a
+    list of words, which needs no pictures in the target.
     """
 
     word: str
@@ -55,6 +56,7 @@ class LexiconEntry:
     sense_id: str = FIRST_SENSE
     senses: int = 1
     pictures: tuple[str, ...] = ()
+    gloss: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class LexiconSummary:
     accepted: int = 0
     pictures: int = 0
     doubtful: int = 0
+    glosses: int = 0
     doubtful_left_out: int = 0
     words_left_out: int = 0
     title: str = ""

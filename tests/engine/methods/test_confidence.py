@@ -167,9 +167,9 @@ def test_dictionaries_show_doubt(gapped, tmp_path):
     doubted = {each.word for each in entries if each.confidence < DOUBTFUL_BELOW}
     assert 60 - ANSWERED <= len(doubted) < 60
     for ending in ("html", "apkg"):
-        gapped.publish(tmp_path / f"a.{ending}", "id")
-    articles = (tmp_path / "a.html").read_text("utf-8").split("<h3")[1:]
-    marked = {each.split(">")[1].split("<")[0] for each in articles if "&nbsp;(?)" in each}
+        gapped.publish(tmp_path / f"a.{ending}", "id", doubtful=True)
+    articles = (tmp_path / "a.html").read_text("utf-8").split("</main>")[0].split("<h3><bdi>")[1:]
+    marked = {each.split("<")[0] for each in articles if "&nbsp;(?)" in each}
     assert marked == doubted
     with (
         zipfile.ZipFile(tmp_path / "a.apkg") as deck,
