@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,7 +22,7 @@ class _Table:
     file: str
     component: str
     columns: Mapping[str, str]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     links: Mapping[str, str] = field(default_factory=dict)
 
 
