@@ -13,6 +13,7 @@ from cli.web.endpoints import Endpoints, endpoint
 from cli.web.workers import Lane
 from engine.files.write_rows import ILLUSTRATED_FORMATS, Format, ending_of
 from engine.results.items import Removal
+from engine.results.lexicon import BookSettings, Paper
 from engine.results.reviews import ImageQuality, PrunePlan, Review
 
 DECISIONS_A_PAGE = 20
@@ -37,7 +38,18 @@ class Decisions(m.OfPair):
 
 
 class Download(m.OfPair):
-    format: Literal["tsv", "csv", "html", "anki", "lift"]
+    format: Literal["tsv", "csv", "html", "anki", "lift", "cldf"]
+    guesses: bool = Field(False, description="Add a confident guess where none is accepted.")
+
+
+class EditBook(m.OfPair):
+    """What is left out stays as it is, and empty text restores the default."""
+
+    title: m.Typed | None = None
+    language_name: m.Typed | None = None
+    authors: m.Typed | None = None
+    alphabet: m.Typed | None = Field(None, description="The letters in order, between spaces.")
+    paper: Paper | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,16 @@ class Publishing(Endpoints):
         )
         return self.index.prune(ask.lang, pictures, words_going=ask.words_going)
 
+    @endpoint("GET", "book")
+    def book(self, ask: m.OfPair) -> BookSettings:
+        """The dictionary's title, language name, authors, alphabet and paper size."""
+        return self.index.book_settings(ask.source, ask.target)
+
+    @endpoint("POST", "book", Lane.WRITE)
+    def edit_book(self, ask: EditBook) -> BookSettings:
+        """Change some of those."""
+        return self.index.set_book_settings(**ask.model_dump())
+
     @endpoint("GET", "dictionary", Lane.BULK)
     def dictionary(self, ask: Download) -> m.File:
         """The accepted translations as a file. LIFT comes zipped, with its pictures."""
@@ -93,7 +115,10 @@ class Publishing(Endpoints):
         with TemporaryDirectory() as scratch:
             (folder := Path(scratch, "dictionary")).mkdir()
             file = folder / f"{'-'.join(codes)}{ending_of(form)}"
-            if form in ILLUSTRATED_FORMATS:
+            if ask.guesses:
+                # As the formats for readers choose, so that a spreadsheet holds the same words.
+                self.index.publish(file, *codes, k=1, doubtful=False, progress=self.progress)
+            elif form in ILLUSTRATED_FORMATS:
                 self.index.publish(file, *codes, reviews="only", progress=self.progress)
             else:
                 self.index.export_reviews(file, *codes)

@@ -1,7 +1,9 @@
 """The Publish page, in a real browser."""
 # ruff: noqa: F811
 
+from engine.results.lexicon import BookSettings
 from tests.support.browser import browser, expect, open_page, page, query_of, url  # noqa: F401
+from tests.support.downloads import READERS, download, downloaded_pairs
 from tests.support.gallery import Paintings, gallery, opened_gallery  # noqa: F401
 from tests.support.reviewers import arrived, click, lose_decisions
 
@@ -73,3 +75,39 @@ def test_no_file_is_made_without_decisions_that_wait(page, gallery):
     expect(page.locator("#status")).to_contain_text("the file would lack them")
     expect(page.locator(".saving")).to_be_visible()
     assert not page.locator("main code").count()
+
+
+def test_the_book_has_the_title_name_alphabet_and_paper_that_were_typed(page, gallery):
+    gallery.ingest(Paintings({"aa": [0], "ŋa": [1], "za": [2]}, [8]), "qaa")
+    for word in gallery.words("qaa"):
+        gallery.accept(word, "thing", "qaa")
+    page.visit("/publish", from_="qaa", to="en")
+    page.get_by_label("Title").fill("<b>Our words</b>")
+    page.reload()
+    expect(page.get_by_label("Title")).to_have_value("<b>Our words</b>")
+    page.get_by_label("Alphabet").fill("z z")
+    page.get_by_label("Paper").select_option("letter")
+    expect(page.locator(".book .problem")).to_contain_text("Not saved")
+    expect(page.get_by_label("Alphabet")).to_have_attribute("aria-invalid", "true")
+    page.get_by_label("Alphabet").fill("z ŋ a")
+    page.get_by_label("Name of the language").fill("Zaŋa")
+    book = download(page, "Picture dictionary")
+    assert gallery.book_settings("qaa") == BookSettings(
+        "<b>Our words</b>", "Zaŋa", "", "z ŋ a", "letter"
+    )
+    assert "&lt;b&gt;Our words" in book.read_text()
+    assert [word for word, _ in READERS["Picture dictionary"](book)] == ["za", "ŋa", "aa"]
+    gallery.set_book_settings("qaa", title="", language_name="", alphabet="", paper="a4")
+
+
+def test_every_format_holds_the_same_words_with_guesses_or_without(page, gallery):
+    gallery.ingest(Paintings({"one": [0], "two": [1], "three": [10], "odd": [20]}, [8, 9]), "qaa")
+    gallery.accept("one", "pet, small", "qaa")
+    gallery.accept("two", "catfish", "qaa")
+    mark_bad(gallery, "two")
+    gallery.prune("qaa", gallery.rejected_pictures("qaa"))
+    expected = {("one", "pet, small"), ("two", "catfish")}
+    page.visit("/publish", from_="qaa", to="en")
+    assert downloaded_pairs(page) == dict.fromkeys(READERS, expected)
+    page.get_by_label("confident guesses").check()
+    assert downloaded_pairs(page) == dict.fromkeys(READERS, expected | {("three", "house")})

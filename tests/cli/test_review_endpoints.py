@@ -46,6 +46,7 @@ def test_every_endpoint_answers_as_its_description_says(gallery):
         lift = zipfile.ZipFile(io.BytesIO(call("GET", "dictionary", PAIR | {"format": "lift"})))
         assert b"=kitty" in lift.read("ar-en.lift")
         assert sum(name.endswith(".jpg") for name in lift.namelist()) == 1
+        assert call("POST", "book", body=PAIR | {"paper": "a4"}) == call("GET", "book", PAIR)
         assert not api.uncalled(Reviewing) | api.uncalled(Publishing)
 
 

@@ -8,7 +8,7 @@ import { languageName } from "./site.js";
 export function editor(to, { wrong, text }, draft, done) {
   const finish = (typed) => (done(typed), draft.keep(null));
   const box = completion({ label: `The right word in ${languageName(to)}`, language: () => to, choose: finish });
-  const keep = () => draft.keep({ wrong, text: box.input.value });
+  const keep = () => draft.keep(box.input.value ? { wrong, text: box.input.value } : null);
   box.input.value = text;
   box.input.addEventListener("input", keep);
   keep();

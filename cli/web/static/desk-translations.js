@@ -10,7 +10,7 @@ import { doubtNotice } from "./words.js";
 
 export function translationList(place, guesses, decide) {
   const { to } = place;
-  const draft = draftOf(place);
+  const draft = draftOf(place.from, to, place.word, place.sense);
   const rows = new Map();
   const chosen = cursor(() => [...rows.values()]);
   const current = () => [...rows.keys()][chosen.at()];

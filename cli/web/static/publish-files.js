@@ -1,7 +1,7 @@
 // The dictionary in each of its formats.
 
 import * as api from "./api.js";
-import { counted, h, icon, number } from "./dom.js";
+import { counted, fill, h, icon, number } from "./dom.js";
 import { working } from "./publish-parts.js";
 import { flush, waiting } from "./review-outbox.js";
 import { disputeLink } from "./review-team.js";
@@ -12,25 +12,34 @@ const FORMATS = [
   ["anki", "Anki deck", "Flashcards in both directions."],
   ["lift", "LIFT", "For FieldWorks and WeSay, zipped with its pictures."],
   ["csv", "Spreadsheet", "Words, senses and translations as CSV."],
+  ["cldf", "CLDF", "For archives and linguists, as one zip file."],
 ];
 
 /** `prepared` resolves when whatever else the files depend on has been saved. */
-export function downloads(pair, progress, prepared) {
-  const { words, translated } = progress;
-  const review = (style, label) => h(style, { href: api.address("/review", pair) }, label);
-  const disputes = disputeLink(progress, pair);
-  const disputed = disputes && h("p.quiet", disputes, ". A translation that reviewers disagree on is left out until it is settled.");
-  if (!translated) {
-    return notice("pen", "No translation has been accepted yet", h("p", "Accept a few, and they can be downloaded here."), disputed, review("a.button.primary", "Start reviewing"));
-  }
-  const get = (format) => prepared().then(() => download({ ...pair, format }));
+export function downloads(pair, prepared) {
+  let progress;
+  const body = h("div");
+  const guesses = h("input", { type: "checkbox", onchange: () => show(progress) });
+  const get = (format) => prepared().then(() => download({ ...pair, format, guesses: guesses.checked }));
   const card = ([format, name, use]) => h("li", working(".card.download", () => get(format), icon("download"), h("strong", name), h("span", use)));
-  return [
-    h("h2.label", `Accepted for ${number(translated)} of ${counted(words, "word")}`),
-    h("ul.downloads", FORMATS.map(card)),
-    h("p.quiet", "Every format holds the same words: those with an accepted translation. ", translated < words && [review("a", "Review the others"), " to add them."]),
-    disputed,
-  ];
+  const cards = h("ul.downloads", FORMATS.map(card));
+  const review = (style, label) => h(style, { href: api.address("/review", pair) }, label);
+
+  function show(latest) {
+    const { words, translated } = (progress = latest);
+    const disputes = disputeLink(progress, pair);
+    const disputed = disputes && h("p.quiet", disputes, ". A translation that reviewers disagree on is left out until it is settled.");
+    if (!translated && !guesses.checked) {
+      const why = h("p", "Accept a few, and they can be downloaded here.");
+      return fill(body, notice("pen", "No translation has been accepted yet", why, disputed, review("a.button.primary", "Start reviewing")));
+    }
+    const held = `Every format holds the same words: those with an accepted translation${guesses.checked ? " or a confident guess" : ""}. `;
+    const heading = h("h2.label", `Accepted for ${number(translated)} of ${counted(words, "word")}`);
+    fill(body, heading, cards, h("p.quiet", held, translated < words && review("a", "Review the others")), disputed);
+  }
+
+  const option = h("label.guesses", guesses, "Also include confident guesses that nobody has reviewed. Doubtful ones stay out.");
+  return { element: h("section", body, option), show };
 }
 
 async function download(asked) {

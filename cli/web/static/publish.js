@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { fill, h } from "./dom.js";
+import { bookForm } from "./publish-book.js";
 import { decisions } from "./publish-decisions.js";
 import { downloads } from "./publish-files.js";
 import { pictureQuality } from "./publish-pictures.js";
@@ -29,19 +30,21 @@ export function mount(main, leaving) {
 }
 
 async function build(pair, page, signal) {
-  const [files, pictures] = [h("section"), h("section")];
+  const book = bookForm(pair);
+  const files = downloads(pair, book.saved);
+  const pictures = h("section");
 
   async function count() {
     const [progress, quality] = await Promise.all([api.get("progress", pair, signal), api.get("quality", { lang: pair.from }, signal)]);
     const focused = pictures.contains(document.activeElement);
-    fill(files, downloads(pair, progress, async () => {}));
+    files.show(progress);
     fill(pictures, pictureQuality(pair.from, quality, recount));
     if (focused) (pictures.querySelector("button") ?? pictures.querySelector("h2")).focus({ preventScroll: true });
   }
   const recount = () => count().catch((error) => signal.aborted || toast(error.message, { failed: true }));
 
   await flush();
-  const [listed] = await Promise.all([api.get("decisions", { ...pair, page }, signal), count()]);
+  const [listed] = await Promise.all([api.get("decisions", { ...pair, page }, signal), count(), book.load(signal)]);
   if (listed.page !== page) history.replaceState(history.state, "", api.address("/publish", { ...pair, page: listed.page }));
-  return [files, h("div.tables", pictures, h("section.decisions", decisions(pair, listed, recount)))];
+  return [book.element, files.element, h("div.tables", pictures, h("section.decisions", decisions(pair, listed, recount)))];
 }

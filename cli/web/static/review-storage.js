@@ -25,11 +25,11 @@ export function reviewer() {
   return name || lasting(localStorage, "guest", () => `Guest ${1000 + Math.floor(9000 * Math.random())}`);
 }
 
-/** The unsaved text of one sense, as `{ wrong, text }`. */
-export function draftOf({ from, to, word, sense }) {
-  const key = `draft ${JSON.stringify([from, to, word, sense])}`;
+/** What has been typed in one place and not saved. Keeping null forgets it. */
+export function draftOf(...place) {
+  const key = `draft ${JSON.stringify(place)}`;
   return {
     read: () => JSON.parse(localStorage.getItem(key)),
-    keep: (draft) => (draft?.text ? localStorage.setItem(key, JSON.stringify(draft)) : localStorage.removeItem(key)),
+    keep: (draft) => (draft ? localStorage.setItem(key, JSON.stringify(draft)) : localStorage.removeItem(key)),
   };
 }
