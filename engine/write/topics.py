@@ -5,7 +5,7 @@ Any other topic is a backend's own, a cache or a plan, and stays where it is.
 
 from dataclasses import dataclass
 
-from engine.entries import prints, respellings, store
+from engine.entries import books, prints, respellings, store
 from engine.review import log
 from engine.store import language_names, ledger
 from engine.store.records import Records
@@ -30,6 +30,7 @@ KINDS = (
     Kind(log.REQUESTS),
     Kind(f"{store.PREFIX}/", is_json=True),
     Kind(f"{respellings.PREFIX}/", is_json=True, goes_with_language=True),
+    Kind(f"{books.PREFIX}/", is_json=True),
     Kind(f"{prints.PREFIX}/"),
     Kind(ledger.TOPICS),
     Kind(language_names.TOPIC),

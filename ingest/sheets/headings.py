@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
 from engine.files.columns import TRANSLATION_HEADINGS, WORD_HEADINGS
@@ -71,13 +72,13 @@ _TIERS: dict[Role, Sequence[frozenset[str]]] = {
     Role.PAGE_URL: (_names("page url"),),
     Role.PAGE_TEXT: (_names("page text"),),
     Role.LICENCE: (_names("licence, license, photo licence, photo license"),),
-    Role.AUTHOR: (_names("photographer, photo credit, photo by"), _names("author, credit")),
+    Role.AUTHOR: tuple(map(_names, ("photographer", "author", "photo credit, photo by", "credit"))),
     Role.IGNORED: (_names("ignore"),),
 }
 _SEVERAL = Role.SENSE, Role.GLOSS, Role.PHOTO, Role.IGNORED
 _TRAILERS = {
     Role.SENSE: re.compile(r"(number|num|no|nr|id)$"),
-    Role.PHOTO: re.compile(r"(file)?(name|path|url|link)?$|(?<=\D)\d+$"),
+    Role.PHOTO: re.compile(r"(file)?(name|path|url|link)?$"),
 }
 _LINKS = frozenset(["in", "into"])
 LONGEST_HEADING = 60
@@ -192,12 +193,12 @@ def _role(name: str) -> tuple[Role, int] | None:
     for role, tiers in _TIERS.items():
         bare = re.sub(r"\d+$", "", name) if role in (Role.GLOSS, Role.PHOTO) else name
         forms = [bare, bare.removesuffix("s"), bare.removesuffix("es")]
-        if trailer := _TRAILERS.get(role):
-            forms += [trailer.sub("", each, count=1) for each in forms]
-        for form in forms:
-            for tier, names in enumerate(tiers):
-                if form in names:
-                    return role, tier
+        for form, (tier, names) in product(forms, enumerate(tiers)):
+            if form in names:
+                return role, tier
+        # Beside "Image", an "Image URL" is where the same picture came from.
+        if role in _TRAILERS and any(_TRAILERS[role].sub("", each) in tiers[0] for each in forms):
+            return role, len(tiers) if role == Role.PHOTO else 0
     return None
 
 

@@ -10,6 +10,7 @@ from engine.entries.store import Entries, StoredEntry
 from engine.results.reviews import Review, Verdict
 from engine.review.log import Log
 from engine.review.standing import by_word
+from engine.store.ledger import Ledger
 from engine.store.points import hex_list
 from engine.write.writer import Writer
 from index_config.schema import file_origin
@@ -60,6 +61,9 @@ class SheetSource(Source):
         if not self._sheet.words:
             return summary
         start_index(writer, model)
+        if writer.backend.catalogue(language) is None:
+            # No picture has made it a source, and no export may overwrite a source.
+            Ledger(writer.backend.records, language, self._name, self.identity.paths).register()
         followed = self._follow(writer, language)
         unsynced = summary.unsynced if summary.records else None
         return replace(summary, renamed=renames.followed, sheet=followed, unsynced=unsynced)

@@ -74,6 +74,8 @@ def test_a_flat_folder_is_read_alike_from_disk_a_zip_and_uploads(empty, photos):
         ("Word|Meaning|Word class|Image file name|Photographer|ID", "word en pos photo author -"),
         ("Headword (Gaelic)|gloss_de|Translation(s)|Pictures|Audio|Tag", "word de en photo - -"),
         ("\\lx|\\sn|\\ge|\\ps|\\pc", "word sense en pos photo"),
+        ("word|image|image_url|author|credit", "word photo - author -"),
+        ("Word|Sense|Homonym no|Photo file 1|Photo path 2", "word sense sense photo photo"),
         ("English word|Gaelic word|Photo (optional)|URL", "en word photo -"),
     ],
 )
@@ -176,3 +178,10 @@ def test_a_sheet_joins_words_that_were_reviewed_before_it(empty, ingest, photos)
     empty.accept("cù", "dog", "gd", reviewer="A")
     ingest("cù,1,champion,n,cù (2)", "cù,2,Dog,n,")
     assert contents(empty)["cù"] == [("n", ["champion"], [image(6)]), ("n", ["dog"], [image(0)])]
+
+
+def test_no_export_overwrites_a_sheet_that_has_no_photographs(empty, ingest, photos):
+    ingest("agus,,and,conj,")
+    with pytest.raises(InputError):
+        empty.export_reviews(file := photos.with_name("words.csv"), "gd")
+    assert file.read_text("utf-8").startswith(HEADER)

@@ -244,7 +244,7 @@ def test_accepted_pairs_export_as_a_dictionary(gallery, tmp_path, ending):
 
     engine(gallery, "lexicon", "--from", "ar", "-o", file)
     header = ["word", "translation", "rank", "confidence", "score", "avgmax", "concreteness"]
-    header += ["doubtful", "sense", "sense_label", "part_of_speech"]
+    header += ["doubtful", "sense", "sense_label", "part_of_speech", "gloss"]
     assert re.split("[,\t]", file.read_text("utf-8-sig").split("\n")[0]) == header
 
 

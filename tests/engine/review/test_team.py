@@ -1,16 +1,19 @@
 """Several reviewers, on a network that drops and repeats."""
 # ruff: noqa: F811
 
-import json
+import tarfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from engine import Index
 from engine.review.log import Log
-from engine.store.records import FileRecords
+from index_config.documents import MANIFEST
 from index_config.errors import InputError
+from ingest import NewWord
 from tests.engine.review.test_review import CAT, HOUSE, engine, hash_of, translations
+from tests.support import ROOT
 from tests.support.gallery import Paintings, gallery, opened_gallery  # noqa: F401
 
 
@@ -111,13 +114,18 @@ def test_the_commands_name_the_reviewer_and_the_disagreement(gallery):
     assert gallery.standing(CAT, "ar").rejected == ("cat",)
 
 
-def test_a_decision_of_format_1_belongs_to_the_first_sense(gallery):
-    gallery.accept(CAT, "cat", "ar")
-    records = FileRecords(gallery._backend.layout.records)
-    (topic,) = Log(records).topics()
-    ((key, value),) = records.scan(topic).items()
-    old = dict(list(json.loads(value).items())[:10])
-    assert list(old)[-1] == "content_hash"
-    records.put(topic, {key: json.dumps(old).encode()})
-    records.close()
-    assert gallery.standing(CAT, "ar", sense=1).accepted == ("cat",)
+def test_decisions_of_format_1_belong_to_the_first_sense(tmp_path):
+    with tarfile.open(ROOT / "tests/formats/1-trained.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    (manifest,) = tmp_path.rglob(MANIFEST)
+    with Index(manifest.parent) as index:
+        old = next(each for each in index.reviews() if each.translation)
+        about = old.word, old.source, old.target
+        before = index.standing(*about)
+        assert index.info().format_version == 1
+        index.reject(old.word, "nothing", old.source, old.target, reviewer="A")
+        assert index.info().format_version == 2
+        index.ingest(NewWord(old.word, new_sense=True), old.source)
+        first, second = index.standings(*about)
+        assert first == replace(before, rejected=(*before.rejected, "nothing"))
+        assert second.opinions == ()
