@@ -134,10 +134,11 @@ def _report(summary: LexiconSummary, output: Path) -> None:
     if summary.small_pictures:
         say(
             f"{counted(summary.small_pictures, 'picture')} will print blurred: "
-            "the original is small, or is no longer where it was ingested from."
+            "the original is small, or cannot be read where it was ingested from."
         )
     if summary.format == Format.HTML:
-        say(f"Its title is {summary.title}. To print it or make a PDF, open it in Chrome or Edge.")
+        say(f"Its title is {summary.title}, which --title or --language-name changes.")
+        say("To print it or make a PDF, open it in Chrome or Edge.")
     if summary.pictures and summary.format == Format.LIFT:
         say(f"Its pictures are in {output.with_name('pictures')}. Keep the two together.")
     if summary.phrases_left_out:

@@ -78,6 +78,8 @@ class Publish(Reviews, Naming):
         if not 0 <= min_confidence <= 1:
             raise InputError(f"Confidence runs from 0 to 1, so {min_confidence} is no minimum.")
         use = choose(ReviewUse, reviews)
+        if glosses is None and method is not None:
+            glosses = False
         meanings = self._meanings(source, target, most_concrete, use)
 
         def ranked(some: Sequence[Meaning], depth: int) -> Iterator[Lookup | None]:
@@ -249,6 +251,8 @@ class Publish(Reviews, Naming):
         target: str,
         options: LexiconOptions,
     ) -> Book:
+        from engine.lookup.originals import Originals
+
         source, target = map(self.language_code, (source, target))
         settings = self.book_settings(source, target)
         ours = book_language(source, settings)
@@ -264,6 +268,6 @@ class Publish(Reviews, Naming):
             )
         )
         count = sum(each is not None for each in pictures)
-        plates = Plates(count, self.enlarged, options.get("progress", silent))
+        plates = Plates(count, Originals(self._reader).of, options.get("progress", silent))
         ids = Identities(self._records, source, target)
         return Book(ours, theirs, settings, articles(senses, pictures, ours.alphabet), plates, ids)
