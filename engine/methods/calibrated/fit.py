@@ -1,6 +1,5 @@
 """Fitting a language pair's calibration with no dictionary."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,12 +7,19 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from engine.arrays import Doubles, Floats, Ints, offsets_of, spread
-from engine.kernels.threads import overlapped
+from engine.arrays import Floats, Ints, offsets_of, spread
 from engine.methods.calibrated.cache import CalibrationCache
 from engine.methods.calibrated.frequencies import commonness
-from engine.methods.calibrated.query import TINY, CalibratedQuery, Calibration, Whitening
-from engine.options import Search
+from engine.methods.calibrated.query import (
+    TINY,
+    CalibratedQuery,
+    Calibration,
+    Whitening,
+    centroid_lengths,
+)
+from engine.methods.calibrated.update import history_of, updated
+from engine.methods.calibrated.votes import Ballots
+from engine.npz import Arrays
 from engine.pack.catalogue import Catalogue
 from engine.pack.language import Language
 from engine.pack.pack import Pack, open_pack
@@ -30,14 +36,7 @@ FETCHED_IMAGES_PER_WORD = 8
 WHITENED_AXES, SHRINKAGE = 256, 0.5
 # A handful of words is no language: their centre is drawn to the target's, as if by this many more.
 CENTRE_PRIOR_WORDS = 10
-SHORTEST_CENTROID = 0.05
 SPREAD_SOURCES, SPREAD_TARGETS = 48, 192
-# Each source word shares one vote among its best candidates, which pay for their votes.
-VOTED_CANDIDATES, FREE_VOTES = 32, 0.05
-# A voter costs about its images times those of a usual target word.
-FEWEST_VOTERS, MOST_VOTERS, MOST_IMAGE_PAIRS = 64, 20_000, 2e7
-# A candidate this many temperatures behind the best gets so little that its estimate will do.
-EXACT_TEMPERATURES = 4
 
 
 def calibration_for(
@@ -51,11 +50,13 @@ def calibration_for(
     if calibration := cache.read(target, *stamps):
         return calibration
     if target.is_packed:
-        calibration = _fit(source, searcher, progress)
+        stale = cache.stale(f"{RECIPE} ")
+        found = updated(*stale, source, searcher, progress) if stale else None
+        calibration, history = found or _fit(source, searcher, progress)
     else:
-        calibration = _fit_to_samples(source, searcher, progress)
+        calibration, history = _fit_to_samples(source, searcher, progress), {}
     calibration = replace(calibration, commonness=commonness(target.words, searcher.target.code))
-    cache.write(target, stamps[-1], calibration)
+    cache.write(target, stamps[-1], calibration, history)
     return calibration
 
 
@@ -67,11 +68,11 @@ def _fit_to_samples(source: Catalogue, searcher: Searcher, progress: Progress) -
         foreign, native = (
             _fetched(side, Path(scratch, name)) for name, side in (("a", source), ("b", target))
         )
-        fitted = _fit(foreign, replace(searcher, target=Language("", native)), progress)
+        fitted, _ = _fit(foreign, replace(searcher, target=Language("", native)), progress)
     penalties = np.zeros(len(target.live), np.float32)
     if not _is_too_large_to_fetch(target):
         penalties[[target.slots[word] for word in native.words]] = fitted.penalties
-    lengths = _centroid_lengths(target, fitted.whitening, fitted.target_centre, fitted.image_length)
+    lengths = centroid_lengths(target, fitted.whitening, fitted.target_centre, fitted.image_length)
     return replace(fitted, centroid_lengths=lengths, penalties=penalties)
 
 
@@ -90,39 +91,24 @@ def _fetched(side: Catalogue, folder: Path) -> Pack:
     return pack
 
 
-def _fit(source: Catalogue, searcher: Searcher, progress: Progress) -> Calibration:
+def _fit(source: Catalogue, searcher: Searcher, progress: Progress) -> tuple[Calibration, Arrays]:
     progress("Calibrating", 0, None)
     target = searcher.catalogue
     sources, targets = source.shuffled, target.shuffled
     calibration = _whiten(source, sources, target, targets)
 
     scoring, sample = partial(CalibratedQuery, target, calibration), targets[:SPREAD_TARGETS]
-    queries = (scoring(_images(source, slot)) for slot in sources[:SPREAD_SOURCES])
+    queries = (scoring(source.vectors(slot)) for slot in sources[:SPREAD_SOURCES])
     spreads = [query.exact(sample).std() for query in queries]
     temperature = max(TEMPERATURE_SHARE * float(np.mean(spreads)), float(TINY))
 
-    affordable = np.cumsum(source.sizes[sources]).searchsorted(MOST_IMAGE_PAIRS / target.mean_size)
-    voters = sources[: np.clip(affordable, FEWEST_VOTERS, MOST_VOTERS)]
-    everything = replace(
-        searcher, candidates=target.candidates(), min_concreteness=None, leaders_only=True
+    calibration, ballots = (
+        replace(calibration, temperature=temperature),
+        Ballots.blank(source, target),
     )
-
-    def ballots(some: list[int]) -> Iterator[tuple[Ints, Doubles]]:
-        queries = (scoring(_images(source, slot)) for slot in some)
-        for shortlist in everything.shortlists(queries, Search.SCAN, VOTED_CANDIDATES):
-            slots, scores = shortlist.rescorer.slots, shortlist.rescorer.shifted()
-            close = np.count_nonzero(scores >= scores.max() - EXACT_TEMPERATURES * temperature)
-            scores = shortlist.rescorer.refined(min(int(close), VOTED_CANDIDATES))
-            weights = np.exp((scores - scores.max()) / temperature, dtype=np.float64)
-            weights[scores < np.sort(scores)[-VOTED_CANDIDATES:][0]] = 0
-            yield slots, weights / weights.sum()
-
-    votes = np.zeros(len(target.live))
-    for done, (slots, shares) in enumerate(overlapped(ballots, voters.tolist()), 1):
-        votes[slots] += shares
-        progress("Calibrating", done, len(voters))
-    penalties = (temperature * np.log1p(votes / FREE_VOTES)).astype(np.float32)
-    return replace(calibration, temperature=temperature, penalties=penalties)
+    ballots.cast(np.arange(len(ballots.voters)), source, searcher, calibration, progress)
+    penalties = ballots.penalties(target, temperature)
+    return replace(calibration, penalties=penalties), history_of(ballots, source, target)
 
 
 def _whiten(source: Catalogue, sources: Ints, target: Catalogue, targets: Ints) -> Calibration:
@@ -142,29 +128,18 @@ def _whiten(source: Catalogue, sources: Ints, target: Catalogue, targets: Ints) 
     source_centre = (
         trust * _sample_images(source, sources).mean(axis=0) + (1 - trust) * target_centre
     )
-    centroid_lengths = _centroid_lengths(target, whitening, target_centre, image_length)
-    zeros = np.zeros_like(centroid_lengths)
+    lengths = centroid_lengths(target, whitening, target_centre, image_length)
+    zeros = np.zeros_like(lengths)
     return Calibration(
         source_centre,
         target_centre,
         whitening.axes,
         image_length,
         1.0,
-        centroid_lengths,
+        lengths,
         penalties=zeros,
         commonness=zeros,
     )
-
-
-def _centroid_lengths(
-    target: Catalogue, whitening: Whitening, centre: Floats, image_length: float
-) -> Floats:
-    lengths = [
-        whitening.apply(segment.means[start : start + 4096] - centre)[1]
-        for segment in target.segments
-        for start in range(0, len(segment.means), 4096)
-    ]
-    return np.concatenate(lengths).clip(min=SHORTEST_CENTROID * image_length)
 
 
 def _sample_images(pack: Catalogue, slots: Ints) -> Floats:
@@ -176,7 +151,3 @@ def _sample_images(pack: Catalogue, slots: Ints) -> Floats:
         for word in np.flatnonzero(np.diff(cuts))
     ]
     return np.concatenate(chosen, dtype=np.float32)
-
-
-def _images(pack: Catalogue, slot: int) -> Floats:
-    return pack.vectors(slot).astype(np.float32)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from engine.search.resident import DeviceQueries, Resident
 
 AVGMAX_WEIGHT, CENTROID_WEIGHT = np.float32(0.6), np.float32(0.4)
+SHORTEST_CENTROID = 0.05
 TINY = np.float32(1e-6)
 
 
@@ -148,3 +149,14 @@ class CalibratedQuery(Query):
             probes,
             lambda likeness: weights * (likeness - at_centre) / spans - penalties - at_centre,
         )
+
+
+def centroid_lengths(
+    target: Catalogue, whitening: Whitening, centre: Floats, image_length: float
+) -> Floats:
+    lengths = [
+        whitening.apply(segment.means[start : start + 4096] - centre)[1]
+        for segment in target.segments
+        for start in range(0, len(segment.means), 4096)
+    ]
+    return np.concatenate(lengths).clip(min=SHORTEST_CENTROID * image_length)
