@@ -211,6 +211,8 @@ def test_keys_typed_ahead_of_a_word_decide_nothing(sit, gallery):
     assert arrived(page) == second
 
     page.clock.run_for(1000)
+    page.keyboard.type("horse")
+    page.clock.run_for(1000)
     with held(gallery, "translate_senses"):
         page.keyboard.type("ntgarb")
     box = page.get_by_role("combobox", name="The right word")

@@ -13,36 +13,37 @@ const DOUBLE_CLICK_MS = 350;
  */
 export function keyboard(leaving, shortcuts, region, picker) {
   let [ready, steering, glance] = [false, false, null];
-  let lastEarly = -Infinity;
+  // When a key last came too early, or meant nothing. Those that follow it closely are text too.
+  let lastStray = -Infinity;
   // T or C was pressed before the word came, and this has been typed for its box.
   let ahead = null;
 
   function press(event) {
-    const name = keyName(event);
     if (event.target.closest("input, dialog") || event.altKey) return;
+    const name = keyName(event);
     const command = event.ctrlKey || event.metaKey;
     const act = command ? name === "z" && shortcuts().u : shortcuts()[name];
-    const typed = !command && [...event.key].length === 1;
+    const letter = !command && /^\S$/u.test(event.key);
     if (picker.contains(event.target)) {
-      if (name.startsWith("Arrow")) steering = true;
-      if (!typed || name === " ") return;
+      steering ||= name.startsWith("Arrow");
+      if (!letter) return;
       // A menu would jump to the language that starts with this letter.
       event.preventDefault();
       if (steering) return toast("Choose a language with the arrow keys, then press Tab.");
     }
     // While a box is open, letters are meant for it, wherever the focus has strayed.
-    const box = typed && name !== " " && region.querySelector(":scope > :not([inert]) .editor input");
+    const box = letter && region.querySelector(":scope > :not([inert]) .editor input");
     if (box) return box.focus();
-    const running = event.timeStamp - lastEarly < RUN_MS;
-    if (ahead && (typed || name === "Backspace")) {
-      ahead.text = typed ? ahead.text + event.key : [...ahead.text].slice(0, -1).join("");
-    } else if ((!ready || running) && (typed || act) && (running || name !== " ")) {
-      if (!running && ["t", "c"].includes(name)) ahead = { name, text: "" };
-      else {
-        lastEarly = event.timeStamp;
-        toast("Keys that were pressed before the word was shown decided nothing.");
-      }
-    } else if (!act) return;
+    const running = event.timeStamp - lastStray < RUN_MS;
+    if (ahead && (letter || name === " ")) ahead.text += event.key;
+    else if (ahead && name === "Backspace") ahead.text = [...ahead.text].slice(0, -1).join("");
+    else if (!letter && !act && !(running && name === " ")) return;
+    else if (!ready && !running && ["t", "c"].includes(name)) ahead = { name, text: "" };
+    else if (!ready || running || !act) {
+      // To hurry through the words is not to type.
+      if (running || !act || !["n", "p", "u"].includes(name)) lastStray = event.timeStamp;
+      toast("That key decided nothing. Wait for the word, and press T before typing a translation.");
+    }
     // A key that is held down moves a cursor, but does not decide.
     else if (!event.repeat || name.startsWith("Arrow")) act();
     event.preventDefault();
@@ -63,9 +64,10 @@ export function keyboard(leaving, shortcuts, region, picker) {
     },
     /** Something has been shown. It takes keys at once, unless it `replaces` another word. */
     resume(replaces) {
-      const typed = ahead;
+      const open = shortcuts()[ahead?.name];
+      if (open) open(ahead.text);
+      else if (ahead) lastStray = performance.now();
       ahead = null;
-      if (typed) shortcuts()[typed.name]?.(typed.text);
       const done = () => ((ready = true), region.removeAttribute("aria-busy"));
       if (!replaces) return done();
       region.setAttribute("aria-busy", "true");
