@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ingest.sources.uploads import AddedWord, NewWord, Upload, Uploads
     from ingest.sources.vectors import Vectors
     from ingest.sources.webdataset import WebDataset
+    from ingest.sources.words import Words
     from ingest.summary import IngestSummary
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "Url",
     "Vectors",
     "WebDataset",
+    "Words",
 ]
 _HOMES = {
     **dict.fromkeys(["Credit", "Embedded", "Record", "Status", "Unusable", "Url"], "record"),

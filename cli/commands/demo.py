@@ -11,6 +11,9 @@ from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from engine.results.lookups import Lookup
     from ingest.demo.run import DemoRun
 
 DEMO_INDEX = "pictolex-demo"
@@ -43,16 +46,12 @@ def _show(run: DemoRun, place: str) -> None:
     say(f"Indexed {run.concepts} concepts in {len(run.lookups) + 1} languages.")
     say("These translations come from pictures alone:")
     say()
-    rows = [
-        (
-            lookup.source,
-            lookup.word,
-            lookup.translations[0].word,
-            ", ".join(each.word for each in lookup.translations[1:]),
-        )
-        for lookup in run.lookups
-    ]
-    say_table(("from", "word", "English", "runners-up"), rows, text_columns=4)
+    _show_lookups(run.lookups, "English")
+    if run.glosses:
+        say()
+        say("These glosses need no English picture. They come from a list of the names of things:")
+        say()
+        _show_lookups(run.glosses, "gloss")
     say()
     say("How often the first translation is right, by our score and by the paper's:")
     say()
@@ -71,7 +70,22 @@ def _show(run: DemoRun, place: str) -> None:
     say("Try next:")
     say(f"  engine serve --index {place}")
     say(f"  engine translate {word} --from {code} --index {place}")
+    if run.glosses:
+        say(f"  engine translate {word} --from {code} --method gloss --index {place}")
     say(f"  engine translate bicycle --from en --to {code} --index {place}")
     say(f"  engine eval {shlex.quote(run.dictionary)} --from {code} --index {place}")
     say(f"  engine reverse YOUR-PICTURE.jpg -k 3 --index {place}")
     say(f"  engine info --index {place}")
+
+
+def _show_lookups(lookups: Sequence[Lookup], heading: str) -> None:
+    rows = [
+        (
+            lookup.source,
+            lookup.word,
+            lookup.translations[0].word,
+            ", ".join(each.word for each in lookup.translations[1:]),
+        )
+        for lookup in lookups
+    ]
+    say_table(("from", "word", heading, "runners-up"), rows, text_columns=4)

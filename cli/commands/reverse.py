@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import say, say_json, say_table, warn
+from cli.output import figure, say, say_json, say_table, warn
+from cli.progress import progress_bars
 from engine.options import Search
 from engine.results.lookups import ReverseLookup
 from index_config.errors import UnreadableImageError
@@ -24,9 +25,15 @@ def reverse(
     with options.open_index(place) as index:
         for image in images:
             try:
-                found = index.reverse(
-                    image, lang, k=k, search=search, min_concreteness=min_concreteness
-                )
+                with progress_bars() as progress:
+                    found = index.reverse(
+                        image,
+                        lang,
+                        k=k,
+                        search=search,
+                        min_concreteness=min_concreteness,
+                        progress=progress,
+                    )
             except UnreadableImageError as error:
                 unreadable = True
                 warn(f"Error: {image}: {error}.")
@@ -45,9 +52,17 @@ def _show(found: ReverseLookup) -> None:
     rows = [
         (each.lang, each.word, f"{each.score:.4f}", f"{each.concreteness:.2f}")
         for each in sorted(found.words, key=lambda each: each.lang)
+        if not each.gloss
+    ]
+    glosses = [
+        (each.lang, each.word, figure(each.confidence), "doubtful" if each.doubtful else "")
+        for each in (*found.words, *found.glosses)
+        if each.gloss
     ]
     if rows:
         say_table(("lang", "word", "cosine", "concreteness"), rows, text_columns=2)
-    else:
+    if glosses:
+        say_table(("lang", "gloss", "confidence", ""), glosses, text_columns=2)
+    if not rows and not glosses:
         say("  No word qualifies.")
     say()

@@ -11,6 +11,7 @@ from engine.lookup.browse import word_list
 from engine.lookup.credits import credited
 from engine.lookup.headwords import Headwords, all_headwords, headwords, one_word
 from engine.lookup.health import Health
+from engine.lookup.senses import likeness_in
 from engine.options import check_limits, choose
 from engine.pack.language import Language
 from engine.results.entries import WordSense
@@ -104,6 +105,11 @@ class Browse(Translate):
         entries = headwords(self._reader, lang)
         return entries.senses(entries.find_exactly(word))
 
+    def words_with_senses(self, lang: str) -> set[str]:
+        """Those that have been given more than one."""
+        entries = headwords(self._reader, lang)
+        return {word for word in entries.words if len(entries.stored(word).senses) > 1}
+
     def pictures(
         self, words: str | Iterable[str], lang: str, only: Collection[str] | None = None
     ) -> list[Picture]:
@@ -136,7 +142,8 @@ class Browse(Translate):
             entries, word = self._headword(lookup.word, lookup.source)
             only = entries.sense(word, sense).pictures
         foreign = self._pictured(lookup.source) if lookup.matched else None
-        return evidence.explain(lookup, foreign, self._pictured(lookup.target), only)
+        native = self._pictured(lookup.target)
+        return evidence.explain(lookup, foreign, native, only, likeness_in(self._reader, foreign))
 
     def thumbnail(self, image: StoredImage | Picture | str) -> bytes | None:
         """A small JPEG of an image or a content hash, or None for one that came as a vector."""

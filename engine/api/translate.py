@@ -12,7 +12,9 @@ from engine.embed.english import is_english
 from engine.kernels.threads import overlapped
 from engine.lookup import reverse
 from engine.lookup import translate as lookup
-from engine.lookup.guessers import ByPictures, FromList, Guesser
+from engine.lookup.fallback import Fallback
+from engine.lookup.guessers import ByPictures, FromList
+from engine.lookup.senses import likeness_in
 from engine.methods.base import ListMethod, Pair
 from engine.methods.registry import GLOSS, AnyMethod, method_for, pictured_target, ready_methods
 from engine.options import Search, check_limits, choose
@@ -202,29 +204,30 @@ class Translate(Lists):
         in_bulk = search is None or (search == Search.AUTO and words >= WORDS_PER_BATCH)
         search = Search.SCAN if search is None or in_bulk else choose(Search, search)
 
-        def from_list(method: ListMethod) -> Guesser:
-            return FromList(method, method.listed(reader, code, progress), k, min_concreteness)
+        likeness = likeness_in(reader, foreign) if split else None
 
         if isinstance(chosen, ListMethod):
-            guesser, glosses = from_list(chosen), False
+            glosser = FromList(chosen, chosen.listed(reader, code, progress), k, min_concreteness)
             # A few words are quicker to fetch from a server than their whole language.
             if foreign and search in IN_BULK and not 0 < words < WORDS_PER_BATCH:
                 foreign = reader.packed(foreign.code, progress)
-        else:
-            native = pictured_target(chosen, reader, code)
-            search = bulk_search(foreign or native, native, words) if in_bulk else search
-            if search in IN_BULK or chosen.needs_packs:
-                foreign = foreign and reader.packed(foreign.code, progress)
-                native = reader.packed(code, progress)
-            searcher = reader.searcher(native, min_concreteness)
-            pair = Pair(reader, foreign or native, searcher, search, progress, False, not foreign)
-            guesser = ByPictures(chosen, pair, k)
+            return lookup.Translator(foreign, glosser, rated_by, lambda: None, likeness)
+
+        native = pictured_target(chosen, reader, code)
+        search = bulk_search(foreign or native, native, words) if in_bulk else search
+        if search in IN_BULK or chosen.needs_packs:
+            foreign = foreign and reader.packed(foreign.code, progress)
+            native = reader.packed(code, progress)
 
         @cache
-        def glosser() -> Guesser | None:
+        def fallback() -> Fallback | None:
             usual = glosses is None and search != Search.GPU and GLOSS.is_at_hand(reader, code)
-            return from_list(GLOSS) if glosses or usual else None
+            if not (glosses or usual):
+                return None
+            return Fallback(GLOSS.listed(reader, code, progress), native, k, min_concreteness)
 
         if glosses:
-            glosser()
-        return lookup.Translator(foreign, guesser, rated_by, glosser)
+            fallback()
+        searcher = reader.searcher(native, min_concreteness)
+        pair = Pair(reader, foreign or native, searcher, search, progress, sourceless=not foreign)
+        return lookup.Translator(foreign, ByPictures(chosen, pair, k), rated_by, fallback, likeness)

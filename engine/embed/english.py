@@ -81,7 +81,7 @@ class English:
         with suppress(OSError, IndexFormatError):
             return Names.from_bytes(file.read_bytes())
 
-        def naming(_: str, done: int, total: int | None) -> None:
+        def naming(stage: str, done: int, total: int | None) -> None:
             progress("Embedding the English list, once", done, total)
 
         data = english_names(self.encoder(), naming).to_bytes()

@@ -46,19 +46,24 @@ def stored_images(language: Language, word: str) -> tuple[StoredImage, ...]:
 
 
 def explain(
-    lookup: Lookup, source: Language | None, target: Language | None, only: Collection[str] | None
+    lookup: Lookup,
+    source: Language | None,
+    target: Language | None,
+    only: Collection[str] | None,
+    likeness: senses.Likeness | None,
 ) -> Explanation:
     """From the word's pictures, or from `only` those with these content hashes."""
     words = [each.word for each in lookup.translations]
+    by_pictures = [each.word for each in lookup.translations if not each.gloss]
     slots = source.matching(lookup.word) if source and lookup.matched else []
     ours = _points(source, slots) if source and slots else None
     if ours and only is not None:
         ours = ours[np.array([image in only for image in hex_list(ours.hashes)])]
     if not (source and ours):
         return Explanation((), tuple(Evidence(word, ()) for word in words))
-    images, pictured = _images(ours), points_by_word(target, words)
+    images, pictured = _images(ours), points_by_word(target, by_pictures)
     vectors = ours.vectors.astype(np.float32)
-    coherent, strays = senses.group(vectors, source)
+    coherent, strays = senses.group(vectors, likeness)
     groups = [*coherent, strays] if len(strays) else coherent
 
     def evidence(word: str) -> Evidence:

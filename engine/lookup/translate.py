@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine.arrays import Floats, unit_rows
+from engine.lookup.fallback import Fallback
 from engine.lookup.guessers import Guesser
+from engine.lookup.senses import Likeness, group
 from engine.options import Search
 from engine.pack.language import Language, SourceWord
-from engine.results.lookups import Lookup, Translation
+from engine.results.lookups import FoundSense, Lookup, Translation
 from engine.store.points import hex_list
 from index_config.errors import InputError, UnknownWordError
 
@@ -24,13 +26,15 @@ Part = tuple[str, Collection[str]]
 class Translator:
     """Finds a language's words, and has them translated. Pictures need no `source`.
 
-    `glosser` is not called until a word has no confident translation.
+    `fallback` is not called until a word has no confident translation. With a `likeness`, a word
+    whose pictures show several things is also translated sense by sense.
     """
 
     source: Language | None
     guesser: Guesser
     concreteness_source: str
-    glosser: Callable[[], Guesser | None]
+    fallback: Callable[[], Fallback | None]
+    likeness: Likeness | None = None
 
     @property
     def search(self) -> Search:
@@ -71,7 +75,27 @@ class Translator:
                     search=search.value,
                     translations=translations,
                     glosses=glosses.get(at, ()),
+                    found_senses=self._found_senses(word) if self.likeness else (),
                 )
+
+    def _found_senses(self, word: SourceWord) -> tuple[FoundSense, ...]:
+        if len(senses := group(word.images, self.likeness)[0]) < 2:
+            return ()
+        hashes = self.source.hashes(word) if self.source and word.slots else []
+        parts = [
+            SourceWord(word.word, word.slots, word.images[np.sort(rows)], word.concreteness)
+            for rows in senses
+        ]
+        lookups = replace(self, likeness=None).lookups(parts, len(parts))
+        return tuple(
+            FoundSense(
+                rows=tuple(rows.tolist()),
+                pictures=tuple(hashes[row] for row in rows) if hashes else (),
+                translations=each.translations,
+                glosses=each.glosses,
+            )
+            for rows, each in zip(senses, lookups, strict=True)
+        )
 
     def _glosses(
         self, words: list[SourceWord], guessed: list[tuple[Translation, ...]]
@@ -82,10 +106,10 @@ class Translator:
             for at, own in enumerate(guessed)
             if (not own or own[0].doubtful) and len(words[at].given)
         ]
-        if not unsure or not (glosser := self.glosser()):
+        if not unsure or not (fallback := self.fallback()):
             return {}
-        found = glosser.guesses([words[at] for at in unsure], len(unsure))
-        return {at: glosses for at, (glosses, _) in zip(unsure, found, strict=True)}
+        found = fallback([words[at] for at in unsure], [guessed[at] for at in unsure])
+        return dict(zip(unsure, found, strict=True))
 
     def _find(self, word: str) -> SourceWord | UnknownWordError:
         source = self.source
@@ -103,10 +127,10 @@ class Translator:
         if (slot := source.catalogue.slots.get(word)) is None:
             return None
         whole = source.asked([slot])
-        rows = [each in images for each in hex_list(source.catalogue.hashes(slot))]
-        return (
-            SourceWord(word, [slot], whole.images[rows], whole.concreteness) if any(rows) else None
-        )
+        rows = np.flatnonzero([each in images for each in hex_list(source.catalogue.hashes(slot))])
+        if not len(rows):
+            return None
+        return SourceWord(word, [slot], whole.images[rows], whole.concreteness, rows=rows)
 
 
 def unit_images(vectors: ArrayLike, dimension: int) -> Floats:

@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Halves, Ints
+from engine.arrays import Bytes, Floats, Halves, Ints
 from engine.memo import Memo
 from engine.pack.catalogue import Catalogue
-from engine.store.points import hash_list
+from engine.store.points import hash_list, hex_list
 from index_config.errors import UnknownWordError
 from index_config.matching import Spellings
 from index_config.words import folded, spelling
@@ -29,6 +29,8 @@ class SourceWord:
     given: Floats | Halves
     concreteness: float | None
     stored_mean: Floats | None = None
+    rows: Ints | None = None
+    """Which of the word's pictures it has, if not all."""
 
     @cached_property
     def images(self) -> Floats:
@@ -133,7 +135,7 @@ class Language(Vocabulary):
         word, rating = catalogue.words[slot], self.concreteness(slots)
         if len(slots) > 1:
             return SourceWord(word, slots, self.images(slots), rating)
-        return SourceWord(word, slots, catalogue.vectors(slot), rating, catalogue.means[slot])
+        return SourceWord(word, slots, catalogue.vectors(slot), rating, catalogue.mean(slot))
 
     def images(self, slots: Sequence[int]) -> Floats:
         """The distinct images of one word, or of several spellings of it."""
@@ -142,8 +144,12 @@ class Language(Vocabulary):
         vectors = np.concatenate([self.catalogue.vectors(slot) for slot in slots], dtype=np.float32)
         if len(slots) == 1:
             return vectors
-        hashes = np.concatenate([self.catalogue.hashes(slot) for slot in slots])
-        return vectors[np.unique(hashes, axis=0, return_index=True)[1]]
+        return vectors[self._distinct(slots)[1]]
+
+    def hashes(self, word: SourceWord) -> list[str]:
+        """The content hash of each of its images."""
+        hashes = self._distinct(word.slots)[0]
+        return hex_list(hashes if word.rows is None else hashes[word.rows])
 
     def concreteness(self, slots: Sequence[int]) -> float:
         if len(slots) == 1:
@@ -152,3 +158,9 @@ class Language(Vocabulary):
             self.catalogue.concreteness[list(slots)], weights=self.catalogue.sizes[list(slots)]
         )
         return round(float(mean), 2)
+
+    def _distinct(self, slots: Sequence[int]) -> tuple[Bytes, Ints]:
+        """The hashes of these words' images, each once, and where each first comes."""
+        hashes = np.concatenate([self.catalogue.hashes(slot) for slot in slots])
+        rows = np.sort(np.unique(hashes, axis=0, return_index=True)[1])
+        return hashes[rows], rows

@@ -96,11 +96,12 @@ def _mend(writer: Writer, name: str, fault: str, accept_loss: bool) -> Finding:
             return Finding(None, f"{fault}, and cannot be remade: {str(error).rstrip('.')}", False)
     trained = name.endswith(".npz")
     if not accept_loss:
-        remedy = "ingest the list again, " if word_list_language(name) else "train it again, "
-        return Finding(None, f"{fault}: {remedy * trained}{_CHOICE}", False)
+        remedy = "train it again, " if trained and not word_list_language(name) else ""
+        return Finding(None, f"{fault}: {remedy}{_CHOICE}", False)
     if name == CONCRETENESS_MODEL:
         writer.forget_trained()
         return Finding(None, f"{fault}: the words were rated again without it", True)
     writer.backend.documents.delete(name)
     outcome = "it was dropped" if trained else "it was dropped, so no new picture can be embedded"
+    outcome += ", so ingest its lists of words again" if word_list_language(name) else ""
     return Finding(None, f"{fault}: {outcome}", True)

@@ -19,12 +19,17 @@ LANGUAGES = ("id", "fr", "es", "de", "sw", "ja")
 
 @dataclass(frozen=True)
 class DemoRun:
-    """`dictionary` is a file of the first language's gold pairs, for trying `engine eval`."""
+    """`dictionary` is a file of the first language's gold pairs, for trying `engine eval`.
+
+    `glosses` translate the words of `lookups` again, without the English pictures. There are none
+    if the model has no text tower.
+    """
 
     concepts: int
     lookups: tuple[Lookup, ...]
     evaluations: tuple[Evaluation, ...]
     dictionary: str
+    glosses: tuple[Lookup, ...] = ()
 
 
 def run_demo(
@@ -53,12 +58,18 @@ def run_demo(
     folder = ServerPlace.parse(index.place).cache() if is_url(index.place) else Path(index.place)
     file = folder / f"dictionary-{codes[0]}.tsv"
     file.write_text("".join(f"{word}\t{other}\n" for word, other in gold[codes[0]].pairs), "utf-8")
+    asked = [(word or gold[code].pairs[0][0], code) for code, word in examples]
+
+    def translated(method: str) -> tuple[Lookup, ...]:
+        return tuple(
+            index.translate(word, code, k=3, method=method, glosses=False, progress=progress)
+            for word, code in asked
+        )
+
     return DemoRun(
         concepts=len(concepts),
-        lookups=tuple(
-            index.translate(word or gold[code].pairs[0][0], code, k=3, method="calibrated")
-            for code, word in examples
-        ),
+        lookups=translated("calibrated"),
         evaluations=index.report(gold).evaluations,
         dictionary=str(file),
+        glosses=translated("gloss") if "gloss" in index.methods(codes[0]) else (),
     )
