@@ -44,7 +44,10 @@ def to_halves(units: Floats) -> Halves:
 
 def offsets_of(sizes: ArrayLike) -> Ints:
     """Boundaries of consecutive sets: set `i` is `rows[offsets[i]:offsets[i + 1]]`."""
-    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    given = np.asarray(sizes, np.int64)
+    offsets = np.zeros(len(given) + 1, np.int64)
+    given.cumsum(out=offsets[1:])
+    return offsets
 
 
 def ranges(starts: Ints, stops: Ints) -> Ints:

@@ -84,8 +84,8 @@ def scan(probes: Sets, tiles: Tiles, mean: bool) -> Tensor:
                 padded, weights, tiles.cells, tiles.starts, parts, *shape, **SCAN_LAUNCH
             )
     else:
-        own = tiles.cells.split(tiles.starts.diff().tolist())
-        for columns, cells in zip(parts.split(TILE_WORDS, 1), own, strict=True):
+        own = torch.split(tiles.cells, tiles.starts.diff().tolist())
+        for columns, cells in zip(torch.split(parts, TILE_WORDS, 1), own, strict=True):
             best = (cells.float() @ padded.float().T).amax(0) * weights
             columns[:] = best.view(TILE_WORDS, -1, group).sum(2).T
     owners = torch.from_numpy(np.repeat(np.arange(len(sizes)), groups)).to(device)

@@ -87,7 +87,7 @@ class Catalogue(ABC):
         """The more images a word has, and the more they differ, the better its best one matches."""
         squares = [np.einsum("ij,ij->i", each.means, each.means) for each in self.segments]
         spreads = (1 - np.concatenate(squares)).clip(min=0)
-        return np.sqrt(spreads * np.log(self.sizes), dtype=np.float32)
+        return np.asarray(np.sqrt(spreads * np.log(self.sizes)), np.float32)
 
     def mean(self, slot: int) -> Floats:
         number, word = self._locate(slot)

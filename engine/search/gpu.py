@@ -109,7 +109,7 @@ class _DeviceShortlist(Shortlist):
         return batch.slots[row, :k], batch.scores[row, :k]
 
     @cached_property
-    def rescorer(self) -> Rescorer:
+    def rescorer(self) -> Rescorer:  # type: ignore[override]
         batch, row = self._batch, self._row
         query = batch.language.send(np.array([row]))
 

@@ -4,6 +4,7 @@ Candidates arrive with estimates. Each one rescored shows how far the estimates 
 and rescoring goes on until no other is within that error of mattering.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -121,5 +122,7 @@ class Rescorer:
     def _errors(self, among: Mask) -> tuple[float, float]:
         """What to add to an estimate, and how far off it may still be."""
         errors = self._scores[among] - self._estimates[among]
-        shift = float(errors.mean())
-        return shift, DEVIATIONS * float(errors.std()) + TIE
+        # NumPy's own mean and deviation take longer to call than this takes to run.
+        shift = float(errors.sum()) / len(errors)
+        errors -= shift
+        return shift, DEVIATIONS * math.sqrt((errors * errors).sum() / len(errors)) + TIE

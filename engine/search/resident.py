@@ -85,7 +85,7 @@ class Resident:
         if self._images:
             return rescore(probes, queries, self._images, columns, greatest)
         scores = []
-        for query, own in zip(queries.split(1), columns.cpu().numpy(), strict=True):
+        for query, own in zip(queries[:, None], columns.cpu().numpy(), strict=True):
             for run in runs(self._sizes[own], CHUNK_VALUES // self._catalogue.dimension):
                 words = self.send(np.arange(run.stop - run.start)[None])
                 scores.append(rescore(probes, query, self._sent(own[run]), words, greatest)[0])
