@@ -42,7 +42,7 @@ class Reader:
         """The language with this code or name, which must be indexed."""
         if name not in self._languages:
             self.backend.manifest()
-        code = name if name in self._languages else self.code(name)
+        code = self.code(name)
         if language := self._current(code):
             return language
         if self.backend.is_unfinished(code):
@@ -73,7 +73,9 @@ class Reader:
         return [found for code in self.backend.language_codes() if (found := self._current(code))]
 
     def code(self, name: str) -> str:
-        return language_code(name, self.backend.language_codes())
+        return (
+            name if name in self._languages else language_code(name, self.backend.language_codes())
+        )
 
     def searcher(self, target: Language, min_concreteness: float | None = None) -> Searcher:
         pack, code = target.catalogue, target.code

@@ -48,9 +48,9 @@ class Translate(Lists):
 
         Without a `method`, the pair of languages gets its default: see `method_choices`.
 
-        A doubtful answer has `glosses` beside it. By default they are left out on a GPU, and where
-        the model has yet to embed their list. With `split`, pictures that show several things
-        give `found_senses`.
+        A doubtful answer has `glosses` beside it. By default they are left out where the model has
+        yet to embed their list. With `split`, pictures that show several things give
+        `found_senses`.
         """
         (result,) = self.translate_many(
             [word],
@@ -221,7 +221,7 @@ class Translate(Lists):
 
         @cache
         def fallback() -> Fallback | None:
-            usual = glosses is None and search != Search.GPU and GLOSS.is_at_hand(reader, code)
+            usual = glosses is None and GLOSS.is_at_hand(reader, code)
             if not (glosses or usual):
                 return None
             return Fallback(GLOSS.listed(reader, code, progress), native, k, min_concreteness)

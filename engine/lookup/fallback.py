@@ -2,8 +2,8 @@
 
 A doubtful answer does not show that the right word is missing: synonyms with the same pictures
 share their confidence too. So a logistic regression judges the best gloss again, by whether the
-target has pictures of such things, and how like the word's own the best pictures were.
-`python -m benchmarks.fallback` fits it.
+target has pictures of such things, how like the word's own the best pictures were, and how
+concrete the word is. `python -m benchmarks.fallback` fits it.
 """
 
 from collections.abc import Sequence
@@ -18,11 +18,12 @@ from engine.pack.language import Language, SourceWord
 from engine.results.lookups import Translation
 from index_config.words import folded
 
-FEATURES = ("bias", "odds", "pictured", "pictured_share", "agrees", "likeness")
-WEIGHTS = np.array([1.62, 0.75, 0.59, -3.61, 2.27, -2.45])
-# A gloss that is less likely than this, and than the pictures' own best, would only be noise.
-LEAST_CONFIDENCE = 0.2
-CENTRE_SAMPLE_WORDS = 256
+FEATURES = ("bias", "odds", "pictured", "pictured_share", "agrees", "likeness", "concreteness")
+WEIGHTS = np.array([0.71, 1.02, 0.51, -2.69, 2.29, -1.72, 1.07])
+# A target that has pictures of all of a word's glosses seldom lacks the word. A gloss must then be
+# this likely to be offered, and less so as fewer of them have pictures.
+LEAST_IF_ALL_PICTURED = 0.75
+CENTRE_SAMPLE_WORDS, USUAL_CONCRETENESS = 256, 4.0
 Guesses = tuple[Translation, ...]
 
 
@@ -41,9 +42,9 @@ class Fallback:
     def __call__(self, words: Sequence[SourceWord], guessed: Sequence[Guesses]) -> list[Guesses]:
         """Each word's glosses, given what its pictures found. None gains in confidence."""
         found = []
-        for guesses, (glosses, features) in zip(guessed, self.judged(words, guessed), strict=True):
+        for glosses, features in self.judged(words, guessed):
             chance = float(np.exp(-np.logaddexp(0, -features @ WEIGHTS)))
-            if not glosses or (guesses and chance < min(LEAST_CONFIDENCE, guesses[0].confidence)):
+            if chance < LEAST_IF_ALL_PICTURED * features[FEATURES.index("pictured_share")]:
                 glosses = ()
             share = min(1.0, chance / max(glosses[0].confidence, 1e-9)) if glosses else 0
             found.append(
@@ -75,4 +76,5 @@ class Fallback:
             likeness = float(ours @ theirs)
         agrees = bool(guesses) and folded(guesses[0].word) == folded(glosses[0].word)
         odds = np.log(sure / (1 - sure))
-        return np.array([1, odds, pictured[0], np.mean(pictured), agrees, likeness])
+        rating = (word.concreteness or USUAL_CONCRETENESS) - USUAL_CONCRETENESS
+        return np.array([1, odds, pictured[0], np.mean(pictured), agrees, likeness, rating])
