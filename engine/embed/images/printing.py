@@ -13,6 +13,8 @@ def print_copy(data: bytes, side: int) -> bytes:
     """Upright, in sRGB and at most `side` pixels each way. It says nothing of camera or place."""
     image = decode_image(data, (side + 1) // 2)
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
+    # A copy, since an opened WebP file needs its own `info` to load.
+    image = image.copy()
     image.info = {}
     encoded = io.BytesIO()
     image.save(encoded, "JPEG", quality=QUALITY, optimize=True)
