@@ -3,7 +3,12 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import say, say_json
+from cli.output import say, say_json, warn
+
+
+class _Nothing:
+    def feed(self, writer: object, language: str, model: str | None) -> None:
+        pass
 
 
 def serve(
@@ -26,13 +31,14 @@ def serve(
     place: options.IndexPlace = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Look up, browse, review and publish in a web page, with a JSON API."""
+    """Add words, look up, browse, review and publish in a web page, with a JSON API."""
     from cli.web.access import Access
 
     access = Access(host, token, names or ())
 
     from cli.web.server import run
     from engine import Index
+    from index_config.errors import MissingIndexError
 
     def ready(address: str) -> None:
         if as_json:
@@ -43,6 +49,11 @@ def serve(
             say("It asks for the token. Its traffic is not encrypted.")
 
     with Index(place, long_lived=True) as index:
-        # A wrong --index is refused now, and not on the page.
-        index.languages()
+        try:
+            # A damaged or unreachable index is refused now, and not on the page.
+            index.languages()
+        except MissingIndexError:
+            # The lock refuses a place that cannot hold an index, and leaves no trace.
+            index.ingest(_Nothing(), "en")
+            warn(f"There is no index at {index.place} yet. The page will start one there.")
         run(index, access, host, port, ready)

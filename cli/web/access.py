@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from aiohttp import web
 
+from cli.output import warn
 from cli.web.errors import Refusal
 from index_config.errors import InputError
 
@@ -32,6 +33,7 @@ class Access:
         if not self._local:
             self._names |= {host.lower(), socket.gethostname().lower()}
         self.needs_token, self._token = token is not None, token or ""
+        self._has_warned = False
         # Browsers send a cookie to every port of a host, so it must not be the token itself.
         self.session = hmac.new(self._token.encode(), b"session", "sha256").hexdigest()
 
@@ -39,7 +41,11 @@ class Access:
         """Refuse what a page of another site could make a browser send."""
         host = request.headers.get("Host", "").lower()
         if not self._is_ours(host):
-            raise Refusal(403, "forbidden_host", "That host name needs --allow-host.")
+            if not self._has_warned:
+                self._has_warned = True
+                warn("A request came by an unknown host name. If it is yours, give --allow-host.")
+            message = "Pictolex does not answer to that host name. Ask whoever runs it."
+            raise Refusal(403, "forbidden_host", message)
         origin = request.headers.get("Origin")
         foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
         # A link from elsewhere may open the page, but nothing of the API.

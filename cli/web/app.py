@@ -13,7 +13,9 @@ from aiohttp.typedefs import Handler
 from cli.fields import NAMES
 from cli.web import messages as m
 from cli.web.access import Access
+from cli.web.adding import Adding
 from cli.web.api import Api
+from cli.web.editing import Editing
 from cli.web.endpoints import MAX_JSON_BYTES, MAX_UPLOAD_BYTES, Endpoint
 from cli.web.errors import Refusal, describe
 from cli.web.openapi import description
@@ -22,10 +24,12 @@ from cli.web.reviewing import Reviewing
 from cli.web.workers import Lane, Workers
 from engine import Index
 from engine.lookup.credits import public_origin, web_link
+from index_config.errors import PictolexError
 
-PAGES = ("/", "/picture", "/browse", "/review", "/publish")
-GROUPS = (Api, Reviewing, Publishing)
+PAGES = ("/", "/picture", "/add", "/browse", "/review", "/publish")
+GROUPS = (Api, Adding, Editing, Reviewing, Publishing)
 UPLOADS_IN_MEMORY, SECONDS_TO_SEND = 4, 300
+_OUTSIDE_THE_API = "/{path:(?!api/|static/).*}"
 _MEDIA_TYPES = {
     "html": "text/html",
     "css": "text/css",
@@ -70,7 +74,7 @@ class App:
         app.router.add_get("/api/openapi.json", _constant(described, "application/json"))
         for file in resources.files(__package__).joinpath("static").iterdir():
             if file.name == "index.html":
-                app.add_routes(web.get(at, partial(self._page, file.read_bytes())) for at in PAGES)
+                app.router.add_get(_OUTSIDE_THE_API, partial(self._page, file.read_bytes()))
             elif media_type := _MEDIA_TYPES.get(file.name.rpartition(".")[2]):
                 app.router.add_get(f"/static/{file.name}", _constant(file.read_bytes(), media_type))
         app.on_shutdown.append(self._interrupt)
@@ -101,8 +105,14 @@ class App:
             self._access.check(request)
             response = await handler(request)
         except Exception as error:
-            status, reply = describe(error, self._index.place)
-            response = _json(reply, status)
+            status, reply = describe(error, self._index)
+            # A person who opens an address is not shown JSON.
+            for_person = request.headers.get("Accept", "").startswith("text/html")
+            response = (
+                web.Response(text=reply.error, status=status)
+                if for_person
+                else _json(reply, status)
+            )
             if isinstance(error, web.HTTPMethodNotAllowed):
                 response.headers["Allow"] = error.headers["Allow"]
         if response.status == 401:
@@ -112,8 +122,9 @@ class App:
         return response
 
     async def _page(self, page: bytes, request: web.Request) -> web.Response:
-        """The page holds no data. Without the token, it asks for it."""
-        status = 200 if self._access.admits(request) else 401
+        """The page holds no data. It asks for the token, and explains a wrong address."""
+        status = 200 if f"/{request.path.strip('/').lower()}" in PAGES else 404
+        status = status if self._access.admits(request) else 401
         return web.Response(body=page, status=status, content_type="text/html", charset="utf-8")
 
     async def _call(self, endpoint: Endpoint, request: web.Request) -> web.Response:
@@ -126,7 +137,11 @@ class App:
             ask = endpoint.ask.model_validate(given | dict(request.match_info))
 
         def answer(*upload: bytes) -> web.Response:
-            reply = endpoint.handler(ask, *upload)
+            try:
+                reply = endpoint.handler(ask, *upload)
+            except PictolexError as error:
+                status, failure = describe(error, self._index)
+                return _json(failure, status)
             return _file(reply) if isinstance(reply, m.File) else _json(reply)
 
         if endpoint.upload:

@@ -10,6 +10,7 @@ from engine import Index
 from engine.progress import Progress
 
 MAX_UPLOAD_BYTES, MAX_JSON_BYTES = 32 * 2**20, 2**20
+MAX_FILES = 200
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
 

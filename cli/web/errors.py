@@ -7,17 +7,24 @@ from aiohttp import web
 from pydantic import ValidationError
 
 from cli.output import warn
+from cli.web.wording import for_a_page
+from engine import Index
 from index_config import errors
 
-_SEE_LOG = "The server's terminal has the cause."
+_SEE_LOG = "Whoever started Pictolex can see the cause in its window."
+_NO_MODEL = (
+    "The model that looks at pictures cannot be used. It is downloaded the first time, which needs "
+    f"the internet and room on the disk. {_SEE_LOG}"
+)
 # The first that fits. One with a message has paths or addresses in its own.
 _KINDS: tuple[tuple[type[Exception], int, str, str | None], ...] = (
     (errors.UnknownWordError, 404, "unknown_word", None),
     (errors.UnknownLanguageError, 404, "unknown_language", None),
     (errors.UnreadableImageError, 400, "unreadable_image", None),
     (errors.InputError, 400, "bad_request", None),
-    (errors.IndexBusyError, 409, "index_busy", "Another command is writing. Try again after it."),
-    (errors.ModelError, 503, "model_unavailable", f"The model cannot embed pictures. {_SEE_LOG}"),
+    (errors.IndexBusyError, 409, "index_busy", "Another program is changing the index. Try later."),
+    (errors.ModelError, 503, "model_unavailable", _NO_MODEL),
+    (errors.MissingIndexError, 404, "no_index", "No dictionary has been started yet."),
     (errors.PictolexError, 503, "index_unavailable", f"The index cannot be used. {_SEE_LOG}"),
 )
 _CODES = {404: "not_found", 405: "method_not_allowed", 413: "too_large"}
@@ -38,7 +45,8 @@ class Refusal(Exception):
         self.status, self.code = status, code
 
 
-def describe(error: Exception, place: str) -> tuple[int, Error]:
+def describe(error: Exception, index: Index) -> tuple[int, Error]:
+    """For a `PictolexError` it reads the index, so keep that off the event loop."""
     if isinstance(error, Refusal):
         return error.status, Error(str(error), error.code)
     if isinstance(error, web.HTTPException):
@@ -53,8 +61,17 @@ def describe(error: Exception, place: str) -> tuple[int, Error]:
         if isinstance(error, kind):
             if message:
                 warn(f"Error: {error}")
-            shown = message or str(error).replace(place, "the index")
+            shown = message or for_a_page(
+                str(error).replace(index.place, "the index"), _names(index)
+            )
             return status, Error(shown, code, getattr(error, "suggestions", ()))
     for line in "".join(traceback.format_exception(error)).splitlines():
         warn(line)
     return 500, Error(f"The server failed. {_SEE_LOG}", "internal")
+
+
+def _names(index: Index) -> dict[str, str]:
+    try:
+        return index.language_names()
+    except errors.PictolexError:
+        return {}

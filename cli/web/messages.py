@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from cli.fields import NAMES
 from engine.methods.registry import MOST_NAME_CHARACTERS
 from engine.options import Search
+from engine.results.entries import WordSense
 from engine.results.lookups import Explanation, Lookup
+from engine.results.reviews import Standing
 from engine.results.words import LanguageSize, Order
 from index_config.schema import HASH_PATTERN
 from index_config.words import MAX_WORD_CHARACTERS
@@ -22,6 +24,7 @@ Lang = Annotated[
     str, Field(min_length=1, max_length=64, description="A BCP 47 code or a language's name.")
 ]
 Hash = Annotated[str, Field(pattern=f"^{HASH_PATTERN}$")]
+SenseId = Annotated[str, Field(min_length=1, max_length=64, description="A sense's `id`.")]
 Count = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
 Least = Annotated[float, Field(ge=0, le=5, description="Offer only words this concrete.")]
 
@@ -47,7 +50,7 @@ class OfPairWord(OfPair):
     word: Word
 
 
-class Translate(OfPairWord):
+class TranslateSenses(OfPairWord):
     k: Count = 10
     method: str | None = Field(
         None,
@@ -56,6 +59,10 @@ class Translate(OfPairWord):
     )
     search: Search = Search.AUTO
     min_concreteness: Least | None = None
+
+
+class Translate(TranslateSenses):
+    split: bool = Field(False, description="Fill `found_senses`.")
     explain: bool = Field(False, description="Add `senses` and `evidence`.")
 
 
@@ -110,14 +117,30 @@ class Health:
 
 @dataclass(frozen=True)
 class Overview:
+    """Until it is `started` there is no index. `names` has each language that can take words."""
+
+    started: bool
     languages: list[LanguageSize]
+    targets: list[str]
+    names: dict[str, str]
     few_images: int
     max_upload_bytes: int
+    max_files: int
 
 
 @dataclass(frozen=True)
 class ExplainedLookup(Explanation, Lookup):
     """A lookup with `explain`."""
+
+
+@dataclass(frozen=True)
+class TranslatedSense:
+    """A sense without pictures has no `lookup`. A word known only from text has nothing else."""
+
+    word: str
+    sense: WordSense | None
+    lookup: ExplainedLookup | None
+    standing: Standing | None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The page, in real Chromium."""
+"""The Look up, By picture and Browse pages, in a real browser."""
 # ruff: noqa: F811
 
 from cli.web.endpoints import MAX_UPLOAD_BYTES
@@ -30,27 +30,26 @@ HAND_OVER = """([type, bytes]) => {
 def test_a_lookup_by_keyboard_alone(page, gallery):
     page.visit("/", from_="ar", to="en")
     expect(page.get_by_role("combobox", name="Word")).to_be_focused()
-    page.keyboard.type("رم")
-    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["رمز"])
+    page.keyboard.type("بَي")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["بَيْت"])
     assert page.evaluate("getComputedStyle(document.activeElement).direction") == "rtl"
     press(page, "ArrowDown Enter")
-    found = gallery.translate("رمز", "ar").translations
+    found = gallery.translate("بَيْت", "ar").translations
     expect(names(page)).to_have_text([each.word for each in found])
     figures = f"{found[0].confidence:.2f}", f"{found[0].score:.3f}", f"{found[0].concreteness:.1f}"
     expect(page.locator("summary").first.locator(".stat > span:not(.meter)")).to_have_text(
         list(figures)
     )
-    assert set(page.locator(".senses .caption strong").all_inner_texts()) == {"bat", "club"}
-    expect(page.locator(".match")).to_have_count(6)
+    expect(page.locator(".match")).to_have_count(3)
     expect(page.locator("#credits")).to_contain_text("Synthetic Arabic art (CC BY 4.0)")
 
     # Past the button to the method, and then to the slider.
     press(page, "Tab Tab ArrowDown Tab End")
     expect(page.get_by_text("No English word is that concrete")).to_be_visible()
-    asked = {"word": "رمز", "from": "ar", "to": "en", "method": "calibrated"}
+    asked = {"word": "بَيْت", "from": "ar", "to": "en", "method": "calibrated"}
     assert query_of(page) == asked | {"min_concreteness": "5"}
     press(page, "Home")
-    by_pictures = gallery.translate("رمز", "ar", method="calibrated").translations
+    by_pictures = gallery.translate("بَيْت", "ar", method="calibrated").translations
     expect(names(page)).to_have_text([each.word for each in by_pictures])
     press(page, "Tab Tab Tab Tab Enter")
     expect(page.get_by_role("dialog")).to_contain_text("CC BY 4.0")
@@ -58,7 +57,7 @@ def test_a_lookup_by_keyboard_alone(page, gallery):
     page.get_by_role("button", name="More translations").press("Enter")
     expect(page.locator("summary").nth(10)).to_be_focused()
     press(page, "Enter")
-    expect(page.locator(".match")).to_have_count(12)
+    expect(page.locator(".match")).to_have_count(6)
 
     page.reload()
     expect(page.get_by_label("Method")).to_have_value("calibrated")
@@ -109,8 +108,8 @@ def test_odd_words_stay_text_in_every_section(page, gallery):
         page.get_by_role("link", name="Translate").click()
         expect(names(page).first).to_have_text(ENGLISH[ARABIC[word][0]])
         expect(page.locator(".headword h2")).to_have_text(word)
+        assert not page.locator("body script, i, b, [onerror], [href^=javascript]").count()
         page.get_by_role("link", name="Browse").click()
-    assert not page.locator("body script, i, b, [onerror], [href^=javascript]").count()
 
 
 def test_a_picture_is_chosen_dropped_or_pasted(page, tmp_path):
@@ -154,7 +153,7 @@ def test_browsing_shows_order_health_and_sources(page, gallery):
 
 
 def test_loading_unknown_and_failed_states(page, gallery):
-    with held(gallery, "translate_many"):
+    with held(gallery, "translate_senses"):
         page.visit("/", word="hous", from_="en", to="ja")
         expect(page.locator(".loading")).to_contain_text("Calibrating these languages")
     expect(page.get_by_text("“hous” is not among the English words")).to_be_visible()
@@ -175,7 +174,7 @@ def test_a_token_is_asked_for_and_an_empty_index_says_so(page, gallery, monkeypa
         expect(page.get_by_role("alert")).to_have_text("That is not this server's token.")
         page.get_by_label("Token").fill("a-token-for-tests-only")
         press(page, "Enter")
-        expect(page.get_by_text("This index has no words yet")).to_be_visible()
+        expect(page.get_by_text("There are no words yet")).to_be_visible()
         patch.undo()
         expect(names(page).first).to_have_text("猫")
 
@@ -188,6 +187,10 @@ def test_every_section_fits_a_phone(page, gallery):
     for path, query, last in (
         ("/", pair | {"word": SCRIPT}, ".match"),
         ("/picture", {}, ".dropzone"),
+        ("/", pair | {"word": "رمز"}, ".sense"),
+        ("/add", {"lang": "ar", "word": SCRIPT}, ".photographs"),
+        ("/add", {"language": "new"}, ".starting"),
+        ("/browse", {"lang": "ar", "word": SCRIPT}, ".credit"),
         ("/browse", {"lang": "ar", "order": "health"}, ".word"),
         ("/browse", {"lang": "ar", "word": CAT}, ".credit"),
     ):

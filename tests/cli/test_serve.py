@@ -16,6 +16,7 @@ from cli.web.access import Access
 from cli.web.api import Api
 from cli.web.endpoints import MAX_UPLOAD_BYTES
 from cli.web.errors import Refusal
+from cli.web.wording import for_a_page
 from engine import Index
 from index_config.errors import IndexBusyError, InputError, StoreError
 from tests.support import ENGINE, ENVIRONMENT, run
@@ -60,6 +61,9 @@ def test_every_endpoint_answers_as_its_description_says(api, gallery):
     assert (
         call("GET", "translate", CAT | {"explain": "true"})["evidence"][0]["translation"] == "cat"
     )
+    (sense,) = call("GET", "senses", CAT)
+    assert sense["lookup"]["translations"][0]["word"] == "cat"
+    assert call("GET", "standings", CAT) == [sense["standing"]]
     assert call("GET", "complete", {"lang": "ja", "text": "ナ"}) == ["ナマズ"]
     found = call("POST", "reverse", {"k": 1}, painting(0, 9))["words"]
     assert {each["word"] for each in found} == {"cat", "قطة", "猫"}
@@ -101,7 +105,7 @@ def test_many_clients_get_the_answers_of_the_python_api(api, gallery):
             "🐈",
         ),
         ("GET /api/translate?word=%FF%00&from=en", None, 404, "unknown_word", "indexed"),
-        ("GET /api/translate?word=cat&from=fr", None, 404, "unknown_language", "no fr words"),
+        ("GET /api/translate?word=cat&from=fr", None, 404, "unknown_language", "no French words"),
         ("GET /api/translate?word=cat&from=../..", None, 404, "unknown_language", "not a language"),
         ("GET /api/translate?word=cat", None, 400, "bad_request", "from: "),
         ("GET /api/translate?word=cat&from=en&k=101", None, 400, "bad_request", "k: "),
@@ -216,7 +220,7 @@ def test_its_own_page_and_tunnels_to_it_are_let_in(api):
     assert "default-src 'none'" in page.headers["Content-Security-Policy"]
 
 
-def test_beyond_loopback_it_needs_a_token_and_a_known_name():
+def test_beyond_loopback_it_needs_a_token_and_a_known_name(capsys):
     for options in (
         ["0.0.0.0"],
         [""],
@@ -229,8 +233,10 @@ def test_beyond_loopback_it_needs_a_token_and_a_known_name():
     access = Access("0.0.0.0", TOKEN, ["Words.invalid"])
     for host in ("192.0.2.1:8000", "words.invalid"):
         access.check(make_mocked_request("GET", "/", {"Host": host}))
-    with pytest.raises(Refusal, match="--allow-host"):
-        access.check(make_mocked_request("GET", "/", {"Host": "other.invalid"}))
+    for _ in range(2):
+        with pytest.raises(Refusal, match="does not answer to that host name"):
+            access.check(make_mocked_request("GET", "/", {"Host": "other.invalid"}))
+    assert capsys.readouterr().err.count("--allow-host") == 1
 
 
 def test_a_token_guards_everything_but_health(gallery):
@@ -254,7 +260,7 @@ def test_a_token_guards_everything_but_health(gallery):
 
 def test_it_answers_while_every_search_and_the_model_are_held_up(api, gallery):
     with ThreadPoolExecutor(13) as pool:
-        with held(gallery, "translate_many") as searching, held(gallery, "reverse") as loading:
+        with held(gallery, "translate") as searching, held(gallery, "reverse") as loading:
             slow = [pool.submit(api.send, "GET", "/api/translate", CAT) for _ in range(12)]
             slow.append(pool.submit(api.send, "POST", "/api/reverse", body=painting(0, 9)))
             assert searching.wait(60) and loading.wait(60)
@@ -302,6 +308,24 @@ def test_the_command_sees_new_words_and_lets_other_commands_write(gallery):
 
 
 def test_the_command_refuses_to_start_wrongly(api, gallery, tmp_path):
-    assert "no index" in run("serve", "--index", tmp_path / "none", status=1).stderr
-    taken = run("serve", "--index", gallery.place, "--port", api.host.split(":")[1], status=1)
-    assert "already in use" in taken.stderr
+    port = "--port", api.host.split(":")[1]
+    (tmp_path / "letter.txt").touch()
+    assert "neither an index nor" in run("serve", "--index", tmp_path, *port, status=1).stderr
+    taken = run("serve", "--index", tmp_path / "new", *port, status=1)
+    assert "no index at" in taken.stderr and "already in use" in taken.stderr
+    assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("There is no reranker. Train one with `engine rerank train`.", "There is no reranker."),
+        ("Its images are lost: run `engine check`.", "Its images are lost."),
+        ("`k` must be at least 1.", "That cannot be done from this page."),
+        ('"a`b. qaa (fr)" is already a qaa word.', '"a`b. qaa (fr)" is already a Mine word.'),
+        ("No Scottish Gaelic (gd), French (fr) or qaab.", "No Gàidhlig, French or qaab."),
+        ("It has Chinese (Traditional, zh-Hant).", "It has Chinese (Traditional)."),
+    ],
+)
+def test_a_message_names_languages_and_no_command(message, shown):
+    assert for_a_page(message, {"qaa": "Mine", "gd": "Gàidhlig"}) == shown

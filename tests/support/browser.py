@@ -1,5 +1,6 @@
 """A real browser, and pages in it that show the gallery."""
 
+import os
 import shutil
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -10,14 +11,23 @@ from tests.support.gallery import serving
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=60_000)
+# The tests' servers need no name, so Firefox is kept from looking up any of its own.
+OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
+    """Chromium, or the Firefox that PICTOLEX_FIREFOX names, which is driven by WebDriver BiDi."""
+    firefox = os.environ.get("PICTOLEX_FIREFOX")
+    if not (program := shutil.which(firefox or "chromium")):
+        (pytest.fail if firefox else pytest.skip)(f"needs {firefox or 'chromium'} on PATH")
     with playwright.sync_playwright() as driver:
-        launched = driver.chromium.launch(executable_path=program)
+        if firefox:
+            launched = driver.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=OFFLINE
+            )
+        else:
+            launched = driver.chromium.launch(executable_path=program)
         yield launched
         launched.close()
 

@@ -8,6 +8,7 @@ import asyncio
 import io
 import json
 import threading
+import zlib
 from contextlib import contextmanager
 from functools import cache
 from http.client import HTTPConnection
@@ -66,6 +67,25 @@ def _few_bins(self, pixels):
     return unit_rows([np.bincount(each, minlength=64) for each in bins])
 
 
+class ColourNames:
+    """A synthetic model with a text tower, which knows the colours of a few things."""
+
+    name = "colour-names"
+    THINGS = ("cat", None, None, "hammer", None, None, "carrot", None, None, "house")
+
+    def embed(self, images):
+        return _few_bins(self, map(np.asarray, images))
+
+    def embed_text(self, texts):
+        noise = np.random.default_rng(0).normal(size=(4099, 64))
+        vectors = noise[[zlib.crc32(text.encode()) % len(noise) for text in texts]]
+        for concept, thing in enumerate(self.THINGS):
+            if (prompt := f"a photo of a {thing}.") in texts:
+                picture = Image.open(io.BytesIO(painting(concept, 0)))
+                vectors[list(texts).index(prompt)] = self.embed([picture])[0]
+        return vectors
+
+
 @cache
 def _built(folder):
     path = folder / "gallery"
@@ -97,13 +117,27 @@ def gallery(opened_gallery):
             opened_gallery.remove_language(each.lang)
 
 
+@pytest.fixture
+def blank(tmp_path, monkeypatch):
+    """No index yet. It takes `ColourNames` for whatever model is asked for, and notes that."""
+    with Index(tmp_path / "blank", model=ColourNames()) as index:
+        ingest, index.models_asked = index.ingest, []
+
+        def without_download(source, lang, model=None, **options):
+            index.models_asked += [model] if model else []
+            return ingest(source, lang, **options)
+
+        monkeypatch.setattr(index, "ingest", without_download)
+        yield index
+
+
 @contextmanager
-def serving(index, token=None, names=()):
+def serving(index, token=None, names=(), port=0):
     """The real server on a free loopback port, in a thread."""
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever)
     thread.start()
-    server = listening(index, Access("127.0.0.1", token, names), "127.0.0.1", 0)
+    server = listening(index, Access("127.0.0.1", token, names), "127.0.0.1", port)
 
     def wait_for(step):
         return asyncio.run_coroutine_threadsafe(step, loop).result()
@@ -180,6 +214,7 @@ class Described:
 def held(index, verb):
     """Calls of `verb` wait until the block ends. It is given an event that the first one sets."""
     entered, released, real = threading.Event(), threading.Event(), getattr(index, verb)
+    was_own = verb in vars(index)
 
     def waiting(*arguments, **options):
         options.get("progress", lambda *_: None)("Calibrating", 3, 64)
@@ -191,5 +226,5 @@ def held(index, verb):
     try:
         yield entered
     finally:
-        delattr(index, verb)
+        setattr(index, verb, real) if was_own else delattr(index, verb)
         released.set()

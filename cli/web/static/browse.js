@@ -1,11 +1,11 @@
-// A language's words, and where each of a word's pictures came from.
+// A language's words.
 
 import { address, get } from "./api.js";
-import { counted, field, figure, fill, h, icon, number } from "./dom.js";
-import { creditList, thumbnail } from "./pictures.js";
-import { entitle, go, languageName, languageSelect, pairOf, select, site } from "./site.js";
+import { counted, field, fill, h, icon, number, rating } from "./dom.js";
+import { entries } from "./entry.js";
+import { entitle, go, languageName, languageSelect, pairOf, remember, select, site } from "./site.js";
 import { announce, notice, region } from "./states.js";
-import { concretenessMeter, headword, unknownWord, wordCard } from "./words.js";
+import { concretenessMeter, unknownWord, wordCard } from "./words.js";
 
 const PAGE = 48;
 const PAUSE_MS = 150;
@@ -22,6 +22,7 @@ export function mount(main, leaving) {
   const list = (options) => go("/browse", { lang: language.value, order: order.value, containing: filter.value }, options);
   const language = languageSelect(() => {
     filter.value = "";
+    remember({ from: language.value });
     list();
   });
   const order = select(ORDERS, () => list());
@@ -30,19 +31,18 @@ export function mount(main, leaving) {
     timer = setTimeout(list, PAUSE_MS, { replace: true });
   };
   const filter = h("input", { type: "search", dir: "auto", placeholder: "Part of a word", oninput: typed });
+  const search = h("div.card.search", h("div.row.filters", field("Language", language), field("Order", order), field("Containing", filter)));
   const results = region(leaving);
-  fill(
-    main,
-    h("h1.hidden", "Browse the words"),
-    h("div.card.search", h("div.row.filters", field("Language", language), field("Order", order), field("Containing", filter))),
-    results.element,
-  );
+  fill(main, h("h1.hidden", "Browse the words"), search, results.element);
 
-  return ({ lang = pairOf({}).from, order: by = ORDERS[0][0], containing = "", page = 1, word }) => {
+  return ({ lang = pairOf({}).from, order: asked, containing = "", page = 1, word }) => {
+    const [by] = ORDERS.find(([name]) => name === asked) ?? ORDERS[0];
+    clearTimeout(timer);
+    search.hidden = Boolean(word);
     [language.value, order.value, filter.value] = [lang, by, containing];
     entitle(word ?? `${languageName(lang)} words`);
-    const place = { lang, order: by, containing, page: Math.max(1, parseInt(page) || 1) };
-    results.load((signal) => (word ? sources(word, place, signal) : gallery(place, signal)));
+    const place = { lang, order: by, containing, page: Math.min(Math.max(1, parseInt(page) || 1), 1e9) };
+    return results.load((signal) => (word ? entry(word, place, signal) : gallery(place, signal)));
   };
 }
 
@@ -50,10 +50,11 @@ async function gallery(place, signal) {
   const { page, ...asked } = place;
   const offset = (page - 1) * PAGE;
   const { total, words } = await get("words", { ...asked, offset, k: PAGE }, signal);
+  if (total && !words.length) return gallery({ ...place, page: Math.ceil(total / PAGE) }, signal);
   announce(counted(total, "word"));
   if (!words.length) {
     const all = h("a.button", { href: address("/browse", { lang: place.lang }) }, "Show all words");
-    return notice("search", total ? "That page is past the last word" : "No word has that in it", all);
+    return notice("search", "No word has that in it", all);
   }
   const turn = (step, ...label) => h("a.button", { href: address("/browse", { ...place, page: page + step }) }, label);
   const card = (each) =>
@@ -61,8 +62,8 @@ async function gallery(place, signal) {
       place.lang,
       each,
       address("/browse", { ...place, word: each.word }),
-      h("span.rating", { title: "Concreteness" }, concretenessMeter(each.concreteness), figure(each.concreteness, 1)),
-      h("small", counted(each.images, "picture")),
+      each.images > 0 && h("span.rating", { title: "Concreteness" }, concretenessMeter(each.concreteness), rating(each.concreteness)),
+      h("small", counted(each.images, "picture"), each.senses > 1 && ` · ${each.senses} senses`),
       place.order === "health" && flaws(each),
     );
   const range = `${number(offset + 1)}–${number(offset + words.length)} of ${counted(total, "word")}`;
@@ -88,18 +89,13 @@ function flaws({ images, near_duplicates, shared_images }) {
   return h("span.flaws", found.length ? found.map((flaw) => h("span.badge.changed", flaw)) : h("span.badge.yes", "sound"));
 }
 
-async function sources(word, place, signal) {
-  const { lang } = place;
-  try {
-    const [[entry], pictures] = await Promise.all(["word", "pictures"].map((path) => get(path, { word, lang }, signal)));
-    const actions = [
-      h("a.button", { href: address("/browse", place) }, icon("left"), "All words"),
-      h("a.button", { href: address("/", { word, from: lang }) }, "Translate"),
-      h("a.button", { href: address("/review", { word, from: lang }) }, "Review"),
-    ];
-    const source = (each) => h("li.card", thumbnail(lang, each.word, each.content_hash, each.word), creditList(each));
-    return [headword(entry.word, lang, { ...entry, images: pictures.length }, actions), h("ul.sources", pictures.map(source))];
-  } catch (error) {
-    return unknownWord(error, word, lang, "/browse", { lang });
-  }
+async function entry(word, place, signal) {
+  const changed = (shown) => {
+    // The reader may have gone elsewhere while a dialog was open.
+    if (signal.aborted) return;
+    go("/browse", { ...place, word: shown }, { replace: true });
+    document.getElementById("main").focus({ preventScroll: true });
+  };
+  const found = entries(word, place.lang, address("/browse", place), changed, signal);
+  return found.catch((error) => unknownWord(error, word, place.lang, "/browse", { lang: place.lang }));
 }

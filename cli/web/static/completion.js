@@ -6,14 +6,14 @@ import { fill, h, term } from "./dom.js";
 const PAUSE_MS = 60;
 let boxes = 0;
 
-/** `choose` gets the word that was picked, or whatever was typed before Enter. */
-export function completion({ label, language, choose }) {
+/** `choose` gets the word that was picked, or whatever was typed before Enter. An `inline` list covers nothing. */
+export function completion({ label, language, choose, inline = false }) {
   const id = `completions-${++boxes}`;
   let words = [];
   let active = -1;
   let controller;
 
-  const list = h("ul.options", { id, role: "listbox", "aria-label": "Matching words", hidden: true });
+  const list = h(inline ? "ul.options.inline" : "ul.options", { id, role: "listbox", "aria-label": "Matching words", hidden: true });
   const input = h("input", {
     type: "text",
     role: "combobox",

@@ -33,6 +33,9 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 
 export const figure = (value, places = 2) => (value == null ? "–" : value.toFixed(places));
 
+/** A concreteness. It is stored with two places, and a last 5 always rounds up. */
+export const rating = (value) => figure(value && value + 0.001, 1);
+
 export const meter = (share) =>
   h("span.meter", { "aria-hidden": "true", "--share": Math.max(0, Math.min(1, share ?? 0)) });
 
@@ -49,6 +52,9 @@ const ICONS = {
   right: "M9.5 6l6 6-6 6",
   down: "M6 9.5l6 6 6-6",
   picture: "M4 5h16v14H4zM4 16l5-5 4 4 2.5-2.5L20 17M15.5 9h.01",
+  camera: "M4 8h3.5L9 5.5h6L16.5 8H20v11H4zM12 10.2a3 3 0 1 0 0 6 3 3 0 0 0 0-6z",
+  folder: "M3.5 6h6l2 2.5h9V19h-17z",
+  book: "M12 7c-2-1.7-5-2-8-2v13c3 0 6 .3 8 2 2-1.7 5-2 8-2V5c-3 0-6 .3-8 2zM12 7v13",
   download: "M12 4v11M7 10.5l5 5 5-5M5 20h14",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
   warning: "M12 4l9 16H3zM12 10.5v4M12 17.2h.01",
@@ -72,7 +78,8 @@ export function dialog(label, build) {
       resolve(value);
       element.close();
     };
-    element.addEventListener("click", (event) => event.target === element && close());
+    // Not on a click, which the second half of a double click, or the end of a drag, would be.
+    element.addEventListener("mousedown", (event) => event.target === element && event.detail < 2 && close());
     element.addEventListener("close", () => {
       resolve();
       element.remove();

@@ -1,17 +1,21 @@
-// Which section the address shows. A section's `mount` returns what to call when its query changes.
+// Which section the address shows. A section's `mount` returns what to call when its query changes,
+// and that returns a promise which settles once the content is in.
 
+import * as add from "./add.js";
 import { get, post } from "./api.js";
 import * as browse from "./browse.js";
-import { field, fill, h } from "./dom.js";
+import { field, fill, h, icon } from "./dom.js";
 import * as lookup from "./lookup.js";
+import { lookupAddress } from "./lookup-settings.js";
+import { go, keepingPlace, restate, visit } from "./navigation.js";
 import { refreshCredits } from "./pictures.js";
 import * as publish from "./publish.js";
 import * as reverse from "./reverse.js";
 import * as review from "./review.js";
-import { entitle, site } from "./site.js";
+import { entitle, refreshSite, site } from "./site.js";
 import { failure, notice } from "./states.js";
 
-const SECTIONS = { "/": lookup, "/picture": reverse, "/browse": browse, "/review": review, "/publish": publish };
+const SECTIONS = { "/": lookup, "/picture": reverse, "/add": add, "/browse": browse, "/review": review, "/publish": publish };
 const EMPTY_CHECK_MS = 2000;
 const main = document.getElementById("main");
 const codes = ({ languages }) => languages.map((each) => each.lang).join();
@@ -23,25 +27,30 @@ function unmount() {
 }
 
 async function route() {
-  const path = location.pathname;
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  const path = `/${location.pathname.replace(/^\/+|\/+$/g, "").toLowerCase()}`;
+  if (path in SECTIONS && path !== location.pathname) restate(path + location.search);
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.setAttribute("aria-current", link.pathname === path ? "page" : "false");
   }
+  if (!(path in SECTIONS)) return instead(noSuchPage());
   if (mounted.path !== path) {
     unmount();
-    const { signal } = Object.assign(mounted, { path, controller: new AbortController() }).controller;
+    const { signal } = (mounted.controller = new AbortController());
     try {
-      Object.assign(site, await get("index", {}, signal));
+      await refreshSite(signal);
     } catch (error) {
       if (!signal.aborted) instead(failure(error, route));
       return;
     }
-    if (!site.languages.length) return instead(emptyIndex());
+    if (!site.languages.length && path !== "/add") return instead(emptyIndex());
     main.focus({ preventScroll: true });
-    mounted.update = SECTIONS[path].mount(main, signal);
+    Object.assign(mounted, { path, update: SECTIONS[path].mount(main, signal) });
   }
   const query = [...new URLSearchParams(location.search)].filter(([, value]) => value);
-  mounted.update?.(Object.fromEntries(query));
+  const shown = mounted.update?.(Object.fromEntries(query));
+  document.querySelector(".masthead nav a").href = lookupAddress();
+  await shown;
 }
 
 function instead(content) {
@@ -51,9 +60,11 @@ function instead(content) {
 }
 
 function emptyIndex() {
-  const command = h("code.empty", "engine ingest folder pictures --lang en");
-  return notice("picture", "This index has no words yet", h("p", "Add some in another terminal, and they will appear here."), command);
+  const start = h("a.button.primary.empty", { href: "/add" }, icon("plus"), Object.keys(site.names).length ? "Add words" : "Start a dictionary");
+  return notice("book", "There are no words yet", h("p", "Add words with their photographs, and Pictolex suggests what each means in English."), start);
 }
+
+const noSuchPage = () => notice("search", "There is no such page", h("a.button", { href: "/" }, "Look up a word"));
 
 function signIn() {
   if (main.querySelector(".token")) return;
@@ -68,10 +79,10 @@ function signIn() {
   input.focus();
 }
 
-/** Another terminal may have added or removed a language. */
+/** Someone else may have added or removed a language. */
 async function noticeLanguages() {
   const latest = await get("index").catch(() => site);
-  if (codes(latest) === codes(site)) return;
+  if (codes(latest) === codes(site) || mounted.path === "/add") return;
   unmount();
   route();
 }
@@ -81,10 +92,7 @@ function follow(event) {
   const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   if (!link || !plain || link.target || link.origin !== location.origin || !(link.pathname in SECTIONS)) return;
   event.preventDefault();
-  if (!link.hash) {
-    history.pushState(null, "", link.href);
-    route();
-  }
+  if (!link.hash) visit(link.pathname + link.search);
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
 }
@@ -95,11 +103,13 @@ function takeFile(event, transfer) {
   const typing = event.type === "paste" && event.target.matches?.("input") && transfer.types.includes("text/plain");
   if (typing || !transfer.files.length) return;
   event.preventDefault();
-  reverse.searchFor(transfer.files[0]);
+  if (mounted.path === "/add") add.take(transfer);
+  else if (site.languages.length) reverse.searchFor(transfer.files[0]);
+  else go("/add");
 }
 
 addEventListener("click", follow);
-addEventListener("popstate", route);
+addEventListener("popstate", () => keepingPlace(route));
 addEventListener("navigated", route);
 addEventListener("unauthorized", signIn);
 addEventListener("focus", noticeLanguages);
@@ -111,6 +121,7 @@ addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   document.body.classList.add("dragging");
+  document.body.dataset.drop = mounted.path === "/add" ? "Drop a word’s photographs, or a whole folder" : "Drop the picture to find its words";
 });
 new MutationObserver(refreshCredits).observe(main, { childList: true, subtree: true });
-route();
+keepingPlace(route);

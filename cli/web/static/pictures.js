@@ -1,7 +1,7 @@
 // Thumbnails, and the credits of those that are on the page.
 
 import { post } from "./api.js";
-import { button, dialog, fill, h, term } from "./dom.js";
+import { button, dialog, fill, h, icon, term } from "./dom.js";
 
 const CREDITS_A_REQUEST = 200;
 const CREDITS_IN_VIEW = 6;
@@ -11,6 +11,7 @@ const keyOf = ({ lang, word, content_hash }) => JSON.stringify([lang, word, cont
 
 /** An image that came as a vector has no picture, and gets a tile of its own colour. */
 export function thumbnail(lang, word, content_hash, alt = "") {
+  if (!content_hash) return h("span.thumbnail.blank", icon("picture"));
   const hue = parseInt(content_hash.slice(0, 4), 16) % 360;
   const image = h("img", {
     alt,
@@ -56,9 +57,12 @@ export function pictureButton(lang, word, content_hash) {
   return button(".picture", open, thumbnail(lang, word, content_hash, `A picture of ${word}: source and licence`));
 }
 
+/** An upload is known by its name and a digest, of which only the name means anything to a person. */
+export const fileName = (origin) => origin.replace(/^upload:(.*?)(#[0-9a-f]{12})?$/s, "$1");
+
 export function creditList({ origin, page_url, licence, author }) {
   const rows = [
-    ["Source", origin && linked(origin, origin)],
+    ["Source", origin && linked(fileName(origin), origin)],
     ["Licence", licence ? h("bdi", licence) : h("span.quiet", "Not recorded")],
     ["Author", author && h("bdi", author)],
     ["Page", page_url && linked(page_url, page_url)],

@@ -6,6 +6,10 @@ import { button, fill, h, icon, number } from "./dom.js";
 const PATIENCE_MS = 200;
 const SLOW_MS = 1000;
 const TOAST_MS = 4000;
+const SLOW_STEPS = {
+  Calibrating: "Calibrating these languages, which is needed once after each change",
+  "Embedding texts": "Reading the list of English names, which is needed once",
+};
 
 export const notice = (name, title, ...details) => h("div.notice", icon(name), h("h2", title), details);
 
@@ -48,9 +52,9 @@ function skeleton(label) {
 
 async function showActivity(label, signal) {
   const { activity } = await get("health", {}, signal).catch(() => ({}));
-  if (activity?.stage !== "Calibrating") return;
+  if (!SLOW_STEPS[activity?.stage]) return;
   const count = activity.total ? ` ${number(activity.done)} of ${number(activity.total)}` : "";
-  label.textContent = `Calibrating these languages, which is needed once after each change…${count}`;
+  label.textContent = `${SLOW_STEPS[activity.stage]}…${count}`;
 }
 
 let toastTimer;

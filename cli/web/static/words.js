@@ -1,7 +1,7 @@
 // How words are shown in more than one section.
 
 import { address } from "./api.js";
-import { counted, figure, h, icon, meter, term } from "./dom.js";
+import { counted, h, icon, meter, rating, term } from "./dom.js";
 import { thumbnail } from "./pictures.js";
 import { languageName } from "./site.js";
 import { notice } from "./states.js";
@@ -12,9 +12,9 @@ export function headword(word, lang, { images, concreteness, concreteness_source
   const facts = h(
     "ul.facts",
     h("li", languageName(lang)),
-    h("li", images ? counted(images, "picture") : "No pictures, so by text alone"),
+    h("li", images ? counted(images, "picture") : "No pictures"),
     concreteness != null &&
-      h("li", { title: `Rated by: ${concreteness_source}` }, `Concreteness ${figure(concreteness, 1)} of 5`),
+      h("li", { title: `Rated by: ${concreteness_source}` }, `Concreteness ${rating(concreteness)} of 5`),
   );
   return h("header.headword", h("div", h("h2", term(word, lang)), facts), h("div.actions", actions));
 }
@@ -33,10 +33,15 @@ export function unknownWord(error, word, lang, path, parameters) {
     error.suggestions.length
       ? [h("p", "Did you mean one of these?"), h("div.actions", error.suggestions.map(link))]
       : h("p", "Check the language, or ", h("a", { href: address("/browse", { lang }) }, "browse its words"), "."),
+    h("p", h("a", { href: address("/add", { lang, word }) }, "Add it as a new word")),
   );
   shown.setAttribute("role", "status");
   return shown;
 }
+
+/** Such as "Sense 2 · noun · of a river". An only sense has no number, nor a label that repeats it. */
+export const senseTitle = ({ number, part_of_speech, label }, senses) =>
+  [senses !== 1 && `Sense ${number}`, part_of_speech, label !== String(number) && label].filter(Boolean).join(" · ");
 
 /** A few different pictures of a translation: those that matched best. */
 export function matchedPictures({ translation, senses }, lang, count) {
@@ -61,8 +66,23 @@ export function verdictBadge(verdict) {
   return h(`span.badge.${style}`, icon(name), h("span", label));
 }
 
+export const glossBadge = () => h("span.badge.gloss", { title: "From a list of words, not from pictures of this word" }, "Gloss");
+
 /** A line for a lookup whose best guess is doubtful. */
-export const doubtNotice = ({ translations }) =>
-  translations[0]?.doubtful && h("p.doubt", icon("warning"), "Even the best guess is doubtful. The right word may be none of these.");
+export const doubtNotice = ({ translations, glosses = [] }) =>
+  translations[0]?.doubtful && glosses[0]?.doubtful !== false && h("p.doubt", icon("warning"), "Even the best guess is doubtful. The right word may be none of these.");
 
 export const translationVerdict = (standing, word) => ["accepted", "rejected", "disputed"].find((list) => standing?.[list].includes(word));
+
+/** For words that no spelling checker knows. */
+export const textBox = (attributes) =>
+  h("input", { type: "text", dir: "auto", maxlength: 2000, autocomplete: "off", autocapitalize: "none", autocorrect: "off", spellcheck: "false", ...attributes });
+
+const PARTS_OF_SPEECH = ["noun", "verb", "adjective", "adverb", "pronoun", "numeral", "preposition", "interjection"];
+let lists = 0;
+
+/** Any text will do. The `list` of usual ones must be on the page too. */
+export function partOfSpeechBox(value) {
+  const id = `parts-of-speech-${++lists}`;
+  return { input: textBox({ list: id, value }), list: h("datalist", { id }, PARTS_OF_SPEECH.map((each) => h("option", { value: each }))) };
+}
