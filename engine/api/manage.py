@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from engine.api.core import Core
+from engine.api.lists import Lists
 from engine.api.naming import Naming
 from engine.embed.own import Model
 from engine.lookup.headwords import headwords
@@ -17,8 +19,9 @@ from engine.write import removal
 from engine.write.checking import check
 from engine.write.copying import Copied, copy
 from engine.write.pending import with_pending
+from engine.write.word_lists import read_own, remove_listed
 from engine.write.writer import Writer
-from index_config.errors import InputError
+from index_config.errors import InputError, UnknownLanguageError
 from index_config.layout import File
 from index_config.words import spelling, storable
 
@@ -31,7 +34,7 @@ class Feed(Protocol[Summary]):
     def feed(self, writer: Writer, language: str, model: str | None) -> Summary: ...
 
 
-class Manage(Naming):
+class Manage(Lists, Naming):
     def ingest(
         self,
         source: Feed[Summary],
@@ -82,6 +85,7 @@ class Manage(Naming):
             concreteness_source=manifest.concreteness,
             languages={each.code: health.language(each.catalogue) for each in languages},
             unfinished=tuple(filter(self._backend.is_unfinished, self._backend.language_codes())),
+            word_lists=self.word_lists(),
         )
 
     def items(
@@ -121,15 +125,21 @@ class Manage(Naming):
         Their senses and decisions return if they are ingested again: `remove_entry` erases those.
         """
         chosen = [words] if isinstance(words, str) else list(words)
+        listed, indexed = self._listed_words(lang)
+        only_listed = {spelling(word) for word in chosen} & listed - indexed
+        others = [word for word in chosen if spelling(word) not in only_listed]
 
         def plan() -> list[removal.Plan]:
             entries = headwords(self._reader, lang)
             catalogue = entries.language.catalogue if entries.language else None
             return removal.plan_words(
-                entries.code, catalogue, set(map(entries.find_exactly, chosen))
+                entries.code, catalogue, set(map(entries.find_exactly, others))
             )
 
-        return self._remove(("words", lang, chosen), plan)[0]
+        done = Removal(self.language_code(lang), 0, 0)
+        if others or not only_listed:
+            done = self._remove(("words", lang, chosen), plan)[0]
+        return self._unlist(done, listed.intersection(map(spelling, chosen)), len(only_listed))
 
     def remove_language(self, lang: str) -> Removal:
         def plan() -> list[removal.Plan]:
@@ -137,7 +147,27 @@ class Manage(Naming):
             images = entries.language.catalogue.images if entries.language else 0
             return [removal.Plan(Removal(entries.code, len(entries), images), True, named=True)]
 
-        return self._remove(("language", lang), plan)[0]
+        listed, indexed = self._listed_words(lang)
+        done = Removal(self.language_code(lang), 0, 0)
+        if indexed or not listed:
+            done = self._remove(("language", lang), plan)[0]
+        return self._unlist(done, listed, len(listed - indexed))
+
+    def _listed_words(self, lang: str) -> tuple[set[str], set[str]]:
+        """The words of a language's lists and, if there are any, its entries."""
+        self._manifest()
+        if not (own := read_own(self._documents, self.language_code(lang))):
+            return set(), set()
+        try:
+            return own.words, set(headwords(self._reader, lang).words)
+        except UnknownLanguageError:
+            return own.words, set()
+
+    def _unlist(self, done: Removal, words: set[str], uncounted: int) -> Removal:
+        if words:
+            with self._writing():
+                remove_listed(self._documents, done.lang, words)
+        return replace(done, words=done.words + uncounted)
 
     def _remove(
         self, request: Sequence[object], plan: Callable[[], Sequence[removal.Plan]]

@@ -15,8 +15,15 @@ from engine.store.statuses import ROWS_PER_READ
 from engine.write.entries import merge_entries
 from engine.write.side_data import garbled_records, sound_document
 from engine.write.topics import copy_records
+from engine.write.word_lists import merge_word_lists
 from engine.write.writer import Writer
-from index_config.documents import CONCRETENESS_MODEL, MANIFEST, MODELS, is_cache
+from index_config.documents import (
+    CONCRETENESS_MODEL,
+    MANIFEST,
+    MODELS,
+    is_cache,
+    word_list_language,
+)
 from index_config.errors import DamageError
 
 
@@ -72,7 +79,9 @@ def _copy_documents(source: Backend, documents: Mapping[str, bytes], writer: Wri
     manifest, destination = source.manifest(), writer.backend.documents
     is_new, kept = writer.manifest is None, []
     for name, data in documents.items():
-        if name == CONCRETENESS_MODEL and writer.manifest:
+        if code := word_list_language(name):
+            merge_word_lists(destination, code, data)
+        elif name == CONCRETENESS_MODEL and writer.manifest:
             if writer.manifest.concreteness != TrainedRater.source:
                 writer.adopt(TrainedRater.from_bytes(data, unbundle(data, name)[0]["language"]))
             elif destination.read(name) != data:
