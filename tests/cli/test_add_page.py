@@ -205,10 +205,10 @@ def test_senses_are_edited_and_a_word_is_renamed(page, gaelic):
     assert shape(gaelic, "bata") == [("", 1), ("noun", 1)]
 
     button(page, "Rename the word").click()
-    page.get_by_label("Spelling").fill("cat")
+    page.get_by_role("textbox", name="Spelling").fill("cat")
     press(page, "Enter")
     expect(page.get_by_role("alert")).to_contain_text('"cat" is already a Gàidhlig word')
-    page.get_by_label("Spelling").fill("bàta")
+    page.get_by_role("textbox", name="Spelling").fill("bàta")
     page.route("**/entries/rename", lambda route: (route.fetch(), route.abort()), times=1)
     press(page, "Enter")
     expect(page.locator(".headword h2")).to_have_text("bàta")

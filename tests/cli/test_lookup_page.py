@@ -28,15 +28,19 @@ def slide(page, least):
 
 
 def test_the_slider_keeps_exactly_the_words_that_are_shown_with_its_rating(page, gallery):
-    page.visit("/", word=CAT, from_="ar", to="en", k=20)
+    # The less alike a word's pictures are, the less concrete it is.
+    for style in (21, 24, 27):
+        gallery.ingest(Paintings({f"w{style}": [0]}, [0, style]), "qaa")
+    page.visit("/", word=CAT, from_="ar", to="qaa")
     settled(page, CAT)
     ratings = page.locator(".stat:last-child > span:last-child").all_inner_texts()
     shown = dict(zip(names(page).all_inner_texts(), map(float, ratings), strict=True))
-    rounded_up = [w for w in shown if gallery.entry(w, "en").concreteness < shown[w] - 0.005]
+    rounded_up = [w for w in shown if gallery.entry(w, "qaa").concreteness < shown[w] - 0.005]
     assert rounded_up
-    for least in (shown[rounded_up[0]], shown[rounded_up[0]] + 0.1):
+    for least in (shown[rounded_up[0]], shown[rounded_up[0]] + 0.1, 5):
         slide(page, least)
         expect(names(page)).to_have_text([w for w in shown if shown[w] >= least - 1e-6])
+    expect(page.get_by_text("word is that concrete")).to_be_visible()
 
 
 def test_the_typed_word_the_method_and_the_slider_outlast_changes_and_links(page):
@@ -141,11 +145,11 @@ def test_each_sense_is_translated_from_its_own_pictures(page, gallery):
 def test_pictures_of_two_things_get_a_translation_each_and_unrelated_ones_are_no_sense(
     page, gallery
 ):
-    page.visit("/", word="رمز", from_="ar", to="en")
+    gallery.ingest(Paintings({"two": [0, 10]}, [8, 9]), "qaa")
+    page.visit("/", word="two", from_="qaa", to="en")
     expect(page.locator(".found .sense")).to_have_text(["Sense 1", "Sense 2"])
-    best = page.locator(".found li:first-child strong").all_inner_texts()
-    assert set(best) == {"bat", "club"}
-    gallery.ingest(Paintings({"odd": [0, 4, 10], "one": [2], "other": [7]}, [8]), "qaa")
+    assert set(page.locator(".found li:first-child strong").all_inner_texts()) == {"cat", "house"}
+    gallery.ingest(Paintings({"odd": [0, 2, 4, 7, 10]}, [8]), "qaa")
     page.visit("/", word="odd", from_="qaa", to="en")
     expect(page.locator(".senses")).to_contain_text("do not look alike")
     expect(page.locator("main")).not_to_contain_text("Sense 1")

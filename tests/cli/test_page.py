@@ -45,7 +45,7 @@ def test_a_lookup_by_keyboard_alone(page, gallery):
 
     # Past the button to the method, and then to the slider.
     press(page, "Tab Tab ArrowDown Tab End")
-    expect(page.get_by_text("No English word is that concrete")).to_be_visible()
+    expect(page.locator(".slider output")).to_have_text("5.0 or more")
     asked = {"word": "بَيْت", "from": "ar", "to": "en", "method": "calibrated"}
     assert query_of(page) == asked | {"min_concreteness": "5"}
     press(page, "Home")

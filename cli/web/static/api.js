@@ -45,5 +45,3 @@ export const upload = (path, parameters, body, signal) => ask(path, parameters, 
 
 /** A page that a phone reaches by plain HTTP has no `crypto.randomUUID`. */
 export const requestId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-export const undo = async (id) => (await request(`reviews/${id}`, {}, { method: "DELETE" })).json();
