@@ -6,7 +6,7 @@ import { button, figure, fill, h, icon, meter, term } from "./dom.js";
 import { thumbnail } from "./pictures.js";
 import { draftOf } from "./review-storage.js";
 import { languageName } from "./site.js";
-import { doubtNotice } from "./words.js";
+import { doubtNotice, glossBadge } from "./words.js";
 
 export function translationList(place, guesses, decide) {
   const { to } = place;
@@ -28,7 +28,7 @@ export function translationList(place, guesses, decide) {
     const element = h(
       "li.card",
       { onfocusin: () => chosen.take(element) },
-      h("span.name", h("strong", term(translation, to)), guess ? rating(guess) : h("small", "typed in"), h("small.voices")),
+      h("span.name", h("strong", term(translation, to)), guess ? sureness(guess) : h("small", "typed in"), h("small.voices")),
       h("span.mark"),
       guess && h("span.strip", guess.pictures.map((hash) => thumbnail(to, translation, hash))),
       h(
@@ -117,6 +117,5 @@ export function translationList(place, guesses, decide) {
   };
 }
 
-function rating({ confidence, doubtful, gloss }) {
-  return h("small.rating", { title: "Confidence" }, meter(confidence), [figure(confidence), doubtful && "doubtful", gloss && "· gloss"].filter(Boolean).join(" "));
-}
+const sureness = ({ confidence, doubtful, gloss }) =>
+  h("small.rating", { title: "Confidence" }, meter(confidence), figure(confidence), doubtful && " doubtful", gloss && glossBadge());

@@ -4,7 +4,7 @@ import { address } from "./api.js";
 import { key } from "./desk-parts.js";
 import { pictureTray } from "./desk-pictures.js";
 import { translationList } from "./desk-translations.js";
-import { counted, figure, fill, h, term } from "./dom.js";
+import { counted, fill, h, rating, term } from "./dom.js";
 import { decide, foreseen, verdictOf } from "./review-decisions.js";
 import { languageName } from "./site.js";
 import { announce, toast } from "./states.js";
@@ -48,7 +48,7 @@ export function desk(sheet, senseId, turn) {
     senses.length === 1 && sense.label && h("bdi", sense.label),
     sense.part_of_speech && h("bdi", sense.part_of_speech),
     sense.pictures.length ? counted(sense.pictures.length, "picture") : "No pictures",
-    sheet.concreteness != null && `Concreteness ${figure(sheet.concreteness, 1)} of 5`,
+    sheet.concreteness != null && `Concreteness ${rating(sheet.concreteness)} of 5`,
     h("a", { href: address("/browse", { lang: from, word }) }, "Edit the entry"),
   ];
 

@@ -6,7 +6,7 @@ import { draftOf } from "./review-storage.js";
 import { languageName, select } from "./site.js";
 
 /** Only fields that were changed here are sent, so two people's changes do not undo each other. */
-export function bookForm(pair) {
+export function bookForm(pair, renamed) {
   const draft = draftOf(pair.from, pair.to);
   const text = (name, placeholder) => h("input", { name, placeholder, type: "text", dir: "auto", maxlength: 2000 });
   const inputs = {
@@ -38,6 +38,7 @@ export function bookForm(pair) {
         if (typed === value) draft.keep(Object.keys(rest).length ? rest : null);
         inputs[name].removeAttribute("aria-invalid");
         show(settings);
+        if (name === "language_name") renamed();
       } catch (error) {
         if (error.code === "bad_request") inputs[name].setAttribute("aria-invalid", "true");
         problem = error;

@@ -18,7 +18,7 @@ const FORMATS = [
 /** `prepared` resolves when whatever else the files depend on has been saved. */
 export function downloads(pair, prepared) {
   let progress;
-  const body = h("div");
+  const [above, below] = [h("div"), h("div")];
   const guesses = h("input", { type: "checkbox", onchange: () => show(progress) });
   const get = (format) => prepared().then(() => download({ ...pair, format, guesses: guesses.checked }));
   const card = ([format, name, use]) => h("li", working(".card.download", () => get(format), icon("download"), h("strong", name), h("span", use)));
@@ -29,17 +29,21 @@ export function downloads(pair, prepared) {
     const { words, translated } = (progress = latest);
     const disputes = disputeLink(progress, pair);
     const disputed = disputes && h("p.quiet", disputes, ". A translation that reviewers disagree on is left out until it is settled.");
-    if (!translated && !guesses.checked) {
+    // They stay on the page, so that one which is being pressed is not lost.
+    cards.hidden = !translated && !guesses.checked;
+    if (cards.hidden) {
+      fill(below);
       const why = h("p", "Accept a few, and they can be downloaded here.");
-      return fill(body, notice("pen", "No translation has been accepted yet", why, disputed, review("a.button.primary", "Start reviewing")));
+      return fill(above, notice("pen", "No translation has been accepted yet", why, disputed, review("a.button.primary", "Start reviewing")));
     }
     const held = `Every format holds the same words: those with an accepted translation${guesses.checked ? " or a confident guess" : ""}. `;
     const heading = h("h2.label", `Accepted for ${number(translated)} of ${counted(words, "word")}`);
-    fill(body, heading, cards, h("p.quiet", held, translated < words && review("a", "Review the others")), disputed);
+    fill(above, heading);
+    fill(below, h("p.quiet", held, translated < words && review("a", "Review the others")), disputed);
   }
 
   const option = h("label.guesses", guesses, "Also include confident guesses that nobody has reviewed. Doubtful ones stay out.");
-  return { element: h("section", body, option), show };
+  return { element: h("section", above, cards, below, option), show };
 }
 
 async function download(asked) {

@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { fill, h } from "./dom.js";
+import { restate } from "./navigation.js";
 import { bookForm } from "./publish-book.js";
 import { decisions } from "./publish-decisions.js";
 import { downloads } from "./publish-files.js";
@@ -9,7 +10,7 @@ import { pictureQuality } from "./publish-pictures.js";
 import { ignoreDoubleClicks } from "./review-keys.js";
 import { flush } from "./review-outbox.js";
 import { refusals, savingSign } from "./review-saving.js";
-import { entitle, go, pairOf, pairPicker } from "./site.js";
+import { entitle, go, languageName, pairOf, pairPicker, refreshSite } from "./site.js";
 import { region, toast } from "./states.js";
 
 export function mount(main, leaving) {
@@ -20,17 +21,22 @@ export function mount(main, leaving) {
   entitle("Publish");
   ignoreDoubleClicks(main, leaving);
 
+  async function showNames() {
+    await refreshSite();
+    for (const option of picker.element.querySelectorAll("option")) option.textContent = languageName(option.value);
+  }
+
   return async (parameters) => {
     const pair = pairOf(parameters);
     const page = Math.min(Math.max(1, parseInt(parameters.page) || 1), Number.MAX_SAFE_INTEGER);
     picker.set(pair);
-    const shown = await results.load((signal) => build(pair, page, signal));
+    const shown = await results.load((signal) => build(pair, page, showNames, signal));
     if (shown && parameters.page) results.element.querySelector(".decisions h2")?.focus();
   };
 }
 
-async function build(pair, page, signal) {
-  const book = bookForm(pair);
+async function build(pair, page, showNames, signal) {
+  const book = bookForm(pair, () => showNames().then(recount, () => {}));
   const files = downloads(pair, book.saved);
   const pictures = h("section");
 
@@ -45,6 +51,6 @@ async function build(pair, page, signal) {
 
   await flush();
   const [listed] = await Promise.all([api.get("decisions", { ...pair, page }, signal), count(), book.load(signal)]);
-  if (listed.page !== page) history.replaceState(history.state, "", api.address("/publish", { ...pair, page: listed.page }));
+  if (listed.page !== page) restate(api.address("/publish", { ...pair, page: listed.page }));
   return [book.element, files.element, h("div.tables", pictures, h("section.decisions", decisions(pair, listed, recount)))];
 }

@@ -1,7 +1,8 @@
 // Making and undoing this tab's decisions, and showing them before the server has them.
 
+import { requestId } from "./api.js";
 import { post, withdraw } from "./review-outbox.js";
-import { randomId, reviewer } from "./review-storage.js";
+import { reviewer } from "./review-storage.js";
 
 const UNDO_DEPTH = 500;
 
@@ -12,7 +13,7 @@ const alike = (a, b, ...fields) => fields.every((name) => a[name] === b[name]);
 /** `place` is the `{ word, sense, from, to }` on screen, and `said` has the verdict. */
 export function decide(place, said) {
   const { word, from } = place;
-  const body = { ...(said.content_hash ? { word, lang: from } : place), ...said, reviewer: reviewer(), request_id: randomId() };
+  const body = { ...(said.content_hash ? { word, lang: from } : place), ...said, reviewer: reviewer(), request_id: requestId() };
   post({ path: said.content_hash ? "reviews/pictures" : "reviews/translations", body });
   remember([...made(), { ...place, ...body }]);
 }

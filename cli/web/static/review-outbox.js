@@ -3,8 +3,7 @@
 // Each has a key of its own, so no tab overwrites another's. Any tab sends them, oldest first, and
 // the server stores a request once however often it comes.
 
-import { request } from "./api.js";
-import { randomId } from "./review-storage.js";
+import * as api from "./api.js";
 
 const PREFIX = "outbox ";
 const ANSWER_MS = 10_000;
@@ -28,7 +27,7 @@ export const refused = () => letters().filter((each) => each.refusal);
 export function post(letter) {
   // After those that wait, even if the clock has been put back.
   const stamp = Math.max(Date.now(), 1 + Number(keys().at(-1)?.split(" ")[1] ?? 0));
-  store({ ...letter, key: `${PREFIX}${stamp} ${randomId()}`, refusal: undefined });
+  store({ ...letter, key: `${PREFIX}${stamp} ${api.requestId()}`, refusal: undefined });
   changed();
   flush();
 }
@@ -51,7 +50,7 @@ export const flush = () => (sending ??= sendAll().finally(() => (sending = null)
 
 async function sendAll() {
   for (let letter; (letter = waiting()[0]); ) {
-    const error = await send(letter).then(() => null, (error) => error);
+    const error = await api.post(letter.path, letter.body, AbortSignal.timeout(ANSWER_MS)).then(() => null, (error) => error);
     outbox.trouble = error && !REFUSALS.includes(error.code) ? error : null;
     if (outbox.trouble) return void changed();
     // One that has gone meanwhile was undone.
@@ -62,11 +61,6 @@ async function sendAll() {
     } else discard(letter);
   }
   outbox.trouble = null;
-}
-
-function send({ path, body }) {
-  const headers = { "Content-Type": "application/json" };
-  return request(path, {}, { method: "POST", headers, body: JSON.stringify(body), signal: AbortSignal.timeout(ANSWER_MS) });
 }
 
 addEventListener("storage", ({ key }) => key?.startsWith(PREFIX) && changed());

@@ -1,7 +1,6 @@
 // What Review keeps in the browser: who is reviewing, and text that has been typed but not saved.
 
-/** `crypto.randomUUID` is missing on a plain http address, such as a phone uses. */
-export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+import { requestId } from "./api.js";
 
 /** The value under `key`, which `make` gives the first time. */
 function lasting(storage, key, make) {
@@ -10,7 +9,7 @@ function lasting(storage, key, make) {
 }
 
 /** This tab's place among the reviewers. */
-export const seat = () => lasting(sessionStorage, "seat", randomId);
+export const seat = () => lasting(sessionStorage, "seat", requestId);
 
 /** A tab starts with the browser's last name, and keeps its own if another tab changes it. */
 export const givenName = () => sessionStorage.getItem("reviewer") ?? localStorage.getItem("reviewer") ?? "";

@@ -5,6 +5,7 @@ import { completion } from "./completion.js";
 import { key } from "./desk-parts.js";
 import { desk } from "./desk.js";
 import { button, fill, h, icon } from "./dom.js";
+import { restate } from "./navigation.js";
 import * as decisions from "./review-decisions.js";
 import { ignoreDoubleClicks, keyboard } from "./review-keys.js";
 import { flush } from "./review-outbox.js";
@@ -90,7 +91,7 @@ export function mount(main, leaving) {
       if (!turn.word) return { content: nothingNext(turn.progress, pair, after), retry: stale };
       signal.throwIfAborted();
       word = turn.word;
-      history.replaceState(history.state, "", api.address("/review", { word, ...pair }));
+      restate(api.address("/review", { word, ...pair }));
     }
     try {
       const sheet = await api.get("review/word", { word, ...pair }, signal);
