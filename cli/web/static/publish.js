@@ -19,7 +19,7 @@ export function mount(main, leaving) {
   const title = h("div", h("h1", "Publish"), h("p", "Turn the accepted translations into a dictionary."));
   fill(main, h("header.title.split", title, picker.element), h("div.unsaved", savingSign(leaving)), refusals(leaving), results.element);
   entitle("Publish");
-  ignoreDoubleClicks(main, leaving);
+  ignoreDoubleClicks(leaving);
 
   async function showNames() {
     await refreshSite();

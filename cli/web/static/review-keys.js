@@ -5,7 +5,6 @@ import { toast } from "./states.js";
 // Nobody takes in a word sooner than this, and keys this close together are one run of typing.
 const GLANCE_MS = 250;
 const RUN_MS = 700;
-const DOUBLE_CLICK_MS = 350;
 
 /**
  * `shortcuts()` gives the action of each key. `region` is busy until its word can have been seen,
@@ -83,11 +82,11 @@ function keyName({ key: typed = "", code }) {
 }
 
 /** A double click is one click: its second would land on the next picture, word or decision. */
-export function ignoreDoubleClicks(element, leaving) {
+export function ignoreDoubleClicks(leaving, withinMs = Infinity) {
   let last = -Infinity;
   const click = (event) => {
-    if (event.detail > 1 && event.timeStamp - last < DOUBLE_CLICK_MS && event.target.closest("button")) event.stopPropagation();
+    if (event.detail > 1 && event.timeStamp - last < withinMs && event.target.closest("button")) event.stopPropagation();
     last = event.timeStamp;
   };
-  element.addEventListener("click", click, { capture: true, signal: leaving });
+  document.addEventListener("click", click, { capture: true, signal: leaving });
 }

@@ -17,6 +17,9 @@ import { entitle, go, pairOf, pairPicker } from "./site.js";
 import { announce, region, toast } from "./states.js";
 import { unknownWord } from "./words.js";
 
+// Slower clicks are meant: Good, Good, Good.
+const DOUBLE_CLICK_MS = 350;
+
 export function mount(main, leaving) {
   let asked = {};
   let pair = {};
@@ -44,7 +47,7 @@ export function mount(main, leaving) {
 
   const keys = keyboard(leaving, () => ({ ...current?.keys, n: next, p: previous, u: undo }), results.element, picker.element);
   const watch = watcher(leaving, heard, draw);
-  ignoreDoubleClicks(main, leaving);
+  ignoreDoubleClicks(leaving, DOUBLE_CLICK_MS);
 
   function draw(standings) {
     current?.show(watch.unheard(), standings);
@@ -85,8 +88,7 @@ export function mount(main, leaving) {
   async function build({ word, sense, after }, signal) {
     if (!word) {
       await flush();
-      signal.throwIfAborted();
-      const turn = await api.post("review/next", { ...pair, after, seat: seat(), reviewer: reviewer() });
+      const turn = await api.post("review/next", { ...pair, after, seat: seat(), reviewer: reviewer() }, signal);
       const stale = ({ progress: now }) => now && now.words - now.reviewed !== turn.progress.words - turn.progress.reviewed && again();
       if (!turn.word) return { content: nothingNext(turn.progress, pair, after), retry: stale };
       signal.throwIfAborted();
