@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import PRODUCTS_PER_BLOCK, Doubles
 from engine.embed import TextEncoder
 from engine.glosses import Glosser, Names, own_names
-from engine.npz import bundle, unbundle
+from engine.npz import Arrays, bundle, unbundle
 from engine.progress import Progress
 from index_config.documents import Documents, word_list_language, word_list_name
 from index_config.errors import DamageError, IndexFormatError
@@ -72,7 +72,7 @@ class OwnWords:
 
     def to_bytes(self) -> bytes:
         names = np.frombuffer(self.meanings.names.to_bytes(), np.uint8)
-        arrays = {"names": names, "concreteness": self.meanings.concreteness}
+        arrays: Arrays = {"names": names, "concreteness": self.meanings.concreteness}
         return bundle({"files": self.files}, arrays)
 
     @classmethod
