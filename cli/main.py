@@ -22,6 +22,7 @@ from cli.commands import (
     rerank,
     reverse,
     review,
+    samples,
     serve,
     status,
     translate,
@@ -44,6 +45,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("demo")(demo.demo)
+app.command("samples")(samples.samples)
 app.command("translate")(translate.translate)
 app.command("reverse")(reverse.reverse)
 app.command("eval")(evaluate.evaluate)

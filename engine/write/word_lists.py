@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import PRODUCTS_PER_BLOCK, Doubles
 from engine.embed import TextEncoder
 from engine.glosses import Glosser, Names, own_names
-from engine.npz import Arrays, bundle, unbundle
+from engine.npz import bundle, unbundle
 from engine.progress import Progress
 from index_config.documents import Documents, word_list_language, word_list_name
 from index_config.errors import DamageError, IndexFormatError
@@ -71,17 +71,18 @@ class OwnWords:
         return {word for word, _ in self.listings}
 
     def to_bytes(self) -> bytes:
-        names = np.frombuffer(self.meanings.names.to_bytes(), np.uint8)
-        arrays: Arrays = {"names": names, "concreteness": self.meanings.concreteness}
-        return bundle({"files": self.files}, arrays)
+        # One archive inside another would let a file that was cut short pass for the inner one.
+        about, arrays = unbundle(self.meanings.names.to_bytes(), "list of words")
+        arrays["concreteness"] = self.meanings.concreteness
+        return bundle(about | {"files": self.files}, arrays)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
             about, arrays = unbundle(data, "list of words")
-            names = Names.from_bytes(arrays["names"].tobytes())
-            files = {file: list(map(tuple, rows)) for file, rows in about["files"].items()}
-            return cls(files, Meanings(names, arrays["concreteness"]))
+            files = {file: list(map(tuple, rows)) for file, rows in about.pop("files").items()}
+            concreteness = arrays.pop("concreteness")
+            return cls(files, Meanings(Names.from_bytes(bundle(about, arrays)), concreteness))
         except (IndexFormatError, KeyError):
             raise DamageError("A list of words in the index is damaged") from None
 
