@@ -102,7 +102,7 @@ def main() -> None:
             ("avgmax", "gpu", asked),
             ("calibrated", "scan", asked[:CHECKED_WORDS]),
         ):
-            options = {"method": method, "search": search}
+            options = {"method": method, "search": search, "glosses": False}
             seconds, lookups = timed(
                 lambda some=some, options=options: list(
                     index.translate_many(some, "qaa", **options)
