@@ -1,4 +1,4 @@
-# Three Qdrant nodes on one machine. docs/deployment.md says how to use them.
+# Three Qdrant nodes on one machine. docs/operations.md says how to use them.
 name: pictolex
 
 x-node: &node

@@ -1,6 +1,6 @@
 """Builds `pack.zip` from its upstream packages: `python -m benchmarks.demo_pack.build`.
 
-docs/demo.md lists the tools, at the versions that reproduce the shipped file byte for byte.
+docs/architecture.md lists the tools, at versions that reproduce the shipped file byte for byte.
 """
 
 import argparse
