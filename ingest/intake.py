@@ -10,10 +10,10 @@ from engine.arrays import Bytes
 from engine.embed import Embedder
 from engine.embed.images.decode import decode_image, make_thumbnail, read_image_file
 from engine.results.items import Item, Status
+from engine.write.pruned import pruned_pictures
 from index_config.errors import UnreadableImageError
 from index_config.schema import content_hash
 from ingest.pages import MOST_PAGE_BYTES, cld2_codes, html_text, page_fault, sentences_with
-from ingest.pruned import pruned_pictures
 from ingest.record import Embedded, Record, Unusable, Url
 from ingest.run import Run
 from ingest.web.client import Request

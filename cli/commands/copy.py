@@ -25,5 +25,11 @@ def copy(
         else:
             images, words = counted(each.images, "image"), counted(each.words, "word")
             say(f"{named(each.lang)}: {images} of {words}; {each.added:,} were new there.")
+            if each.pruned:
+                say(f"  Left out {counted(each.pruned, 'image')} that review had pruned there.")
+            if each.others:
+                say(
+                    f"  The destination keeps {counted(each.others, 'image')} that this index lacks."
+                )
     for name in sorted({name for each in copied for name in each.models_kept}):
         warn(f"The destination has its own {name}, and keeps it.")

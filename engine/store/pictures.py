@@ -69,7 +69,7 @@ class FilePictures(Database):
         return (
             isinstance(vector, bytes)
             and isinstance(small, bytes)
-            and (small[:2], small[-2:]) == _JPEG_ENDS
+            and not is_cut_jpeg(small)
             and _ZEROED not in small
             and len(vector) % 2 == 0
             and bool(is_unit(_halves(vector)[None]))
@@ -108,6 +108,10 @@ class RecordedPictures:
 
     def close(self) -> None:
         """The records are the index's."""
+
+
+def is_cut_jpeg(data: bytes) -> bool:
+    return (data[:2], data[-2:]) != _JPEG_ENDS
 
 
 def _halves(data: bytes) -> Halves:

@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
+
 from engine.backends.base import Backend
 from engine.concreteness.trained import TrainedRater
 from engine.npz import unbundle
@@ -13,8 +15,9 @@ from engine.store.points import hash_list, is_unit
 from engine.store.sentences import Sentences
 from engine.store.statuses import ROWS_PER_READ
 from engine.write.entries import merge_entries
-from engine.write.side_data import garbled_records, sound_document
-from engine.write.topics import copy_records
+from engine.write.pruned import pruned_pictures
+from engine.write.side_data import sound_document
+from engine.write.topics import copy_records, garbled_records
 from engine.write.word_lists import merge_word_lists
 from engine.write.writer import Writer
 from index_config.documents import (
@@ -29,7 +32,8 @@ from index_config.errors import DamageError
 
 @dataclass(frozen=True)
 class Copied:
-    """Of the source's `images`, the destination lacked `added`.
+    """Of the source's `images`, the destination lacked `added`, and had `pruned` others, which stay
+    out. It keeps `others` that the source does not have.
 
     `models_kept` names the models that serve this language, of which the destination had its own.
     """
@@ -39,6 +43,8 @@ class Copied:
     images: int
     added: int
     models_kept: tuple[str, ...] = ()
+    pruned: int = 0
+    others: int = 0
 
 
 def copy(source: Backend, languages: Sequence[Language], writer: Writer) -> tuple[Copied, ...]:
@@ -48,9 +54,7 @@ def copy(source: Backend, languages: Sequence[Language], writer: Writer) -> tupl
     documents = {name: sound_document(source.documents, name) for name in names}
     _verify(source, languages)
     kept, records = _copy_documents(source, documents, writer), writer.backend.records
-    merge_entries(source.records, records)
-    copy_records(source.records, records)
-    return tuple(
+    copied = tuple(
         replace(
             _copy_language(source, language, writer),
             models_kept=tuple(
@@ -61,6 +65,10 @@ def copy(source: Backend, languages: Sequence[Language], writer: Writer) -> tupl
         )
         for language in languages
     )
+    # Last, or a copy that is resumed would take pictures that are only judged bad for pruned ones.
+    merge_entries(source.records, records)
+    copy_records(source.records, records)
+    return copied
 
 
 def _verify(source: Backend, languages: Sequence[Language]) -> None:
@@ -71,7 +79,7 @@ def _verify(source: Backend, languages: Sequence[Language]) -> None:
         with closing(database):
             database.verify()
     if garbled_records(source.records):
-        raise DamageError("A stored review or entry is damaged")
+        raise DamageError("A stored review, entry or other record is damaged")
 
 
 def _copy_documents(source: Backend, documents: Mapping[str, bytes], writer: Writer) -> list[str]:
@@ -94,23 +102,33 @@ def _copy_documents(source: Backend, documents: Mapping[str, bytes], writer: Wri
 
 def _copy_language(source: Backend, language: Language, writer: Writer) -> Copied:
     code, pack, added = language.code, language.catalogue, 0
+    pruned, left_out = pruned_pictures(writer, code), 0
     with (
         writer.language(code) as changes,
         closing(Sentences(source.layout.language(code).sentences)) as sentences,
     ):
-        for points in pack.counted_points(pack.candidates(), f"Copying {code}", writer.progress):
+        for given in pack.counted_points(pack.candidates(), f"Copying {code}", writer.progress):
             # Earlier releases could pack damaged vectors, with checksums that match.
-            if not is_unit(points.vectors).all():
+            if not is_unit(given.vectors).all():
                 raise DamageError(f"The pack of {code} holds damaged vectors")
+            pairs = zip(given.words, hash_list(given.hashes), strict=True)
+            points = given[np.array([pair not in pruned for pair in pairs], bool)]
+            left_out += len(given) - len(points)
             new = points[changes.missing(points)]
             writer.pictures.add(source.pictures.read(set(hash_list(points.hashes))))
             changes.add(new)
             added += len(new)
         for rows in sentences.pages():
-            changes.add_sentences(rows)
-        items = source.items.everything(code)
+            changes.add_sentences([row for row in rows if row[:2] not in pruned])
+        items = (
+            each
+            for each in source.items.everything(code)
+            if (each.word, bytes.fromhex(each.content_hash)) not in pruned
+        )
         while some := list(islice(items, ROWS_PER_READ)):
             writer.items.record(code, some)
         for search in source.items.searches(code):
             writer.items.record_search(code, *search)
-    return Copied(code, len(pack.slots), pack.images, added)
+    there = writer.backend.catalogue(code)
+    others = (there.images if there else 0) - (pack.images - left_out)
+    return Copied(code, len(pack.slots), pack.images, added, pruned=left_out, others=others)

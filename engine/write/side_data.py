@@ -1,6 +1,5 @@
 """Checking what an index holds beside its images. Most of it has no second copy."""
 
-import json
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
@@ -10,8 +9,7 @@ from engine.concreteness.trained import TrainedRater
 from engine.embed.stored import stored_array
 from engine.npz import unbundle
 from engine.results.index import Finding
-from engine.store.records import Records
-from engine.write.topics import json_topics, touch_all
+from engine.write.topics import garbled_records, touch_all
 from engine.write.writer import Writer
 from index_config.documents import (
     CONCRETENESS_MODEL,
@@ -41,25 +39,13 @@ def check_databases(backend: Backend, accept_loss: bool) -> Iterator[Finding]:
     with suppress(DamageError):
         if garbled := garbled_records(backend.records):
             count = sum(map(len, garbled.values()))
-            problem = f"{count:,} of the reviews and entries in the index's records are damaged"
+            problem = f"{count:,} of the index's reviews, entries and other records are damaged"
             for topic, keys in garbled.items() if accept_loss else ():
                 backend.records.delete(topic, keys)
             outcome = "they were dropped" if accept_loss else _CHOICE
             yield Finding(None, f"{problem}: {outcome}", accept_loss)
         if accept_loss:
             touch_all(backend.records)
-
-
-def garbled_records(records: Records) -> dict[str, list[str]]:
-    """Their keys, by topic."""
-    garbled: dict[str, list[str]] = {}
-    for topic in json_topics(records):
-        for key, value in records.scan(topic).items():
-            try:
-                json.loads(value)
-            except (ValueError, TypeError):
-                garbled.setdefault(topic, []).append(key)
-    return garbled
 
 
 def check_documents(writer: Writer, accept_loss: bool) -> Iterator[Finding]:

@@ -3,18 +3,23 @@
 Any other topic is a backend's own, a cache or a plan, and stays where it is.
 """
 
+import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 from engine.entries import books, prints, respellings, store
 from engine.review import log
 from engine.store import language_names, ledger
+from engine.store.pictures import is_cut_jpeg
 from engine.store.records import Records
 from engine.store.versions import touch
 
 
 @dataclass(frozen=True)
 class Kind:
-    """Its topics begin with `start`. `check` parses the values of one that `is_json`.
+    """Its topics begin with `start`. `check` parses the values of one that `is_json`, and asks of
+    any other whether it `is_garbled`.
 
     A copy adds the keys that the destination lacks. If the kind `goes_with_language`, the code
     follows `start`, and removing the language empties the topic.
@@ -23,6 +28,7 @@ class Kind:
     start: str
     is_json: bool = False
     goes_with_language: bool = False
+    is_garbled: Callable[[bytes], bool] | None = None
 
 
 KINDS = (
@@ -31,8 +37,8 @@ KINDS = (
     Kind(f"{store.PREFIX}/", is_json=True),
     Kind(f"{respellings.PREFIX}/", is_json=True, goes_with_language=True),
     Kind(f"{books.PREFIX}/", is_json=True),
-    Kind(f"{prints.PREFIX}/"),
-    Kind(ledger.TOPICS),
+    Kind(f"{prints.PREFIX}/", is_garbled=is_cut_jpeg),
+    Kind(ledger.TOPICS, is_garbled=ledger.is_garbled),
     Kind(language_names.TOPIC),
 )
 
@@ -43,6 +49,17 @@ def copy_records(source: Records, destination: Records) -> None:
             values, had = source.scan(topic), destination.scan(topic)
             destination.put(topic, {key: each for key, each in values.items() if key not in had})
     touch_all(destination)
+
+
+def garbled_records(records: Records) -> dict[str, list[str]]:
+    """Their keys, by topic."""
+    garbled = {}
+    for topic, kind in product(records.topics(), KINDS):
+        is_garbled = _is_no_json if kind.is_json else kind.is_garbled
+        values = records.scan(topic) if is_garbled and topic.startswith(kind.start) else {}
+        if keys := [key for key, value in values.items() if is_garbled and is_garbled(value)]:
+            garbled[topic] = keys
+    return garbled
 
 
 def json_topics(records: Records) -> list[str]:
@@ -62,3 +79,11 @@ def touch_all(records: Records) -> None:
     topics = json_topics(records)
     for code in {topic.split("/")[1] for topic in topics}:
         touch(records, code, (topic for topic in topics if topic.split("/")[1] == code))
+
+
+def _is_no_json(value: bytes) -> bool:
+    try:
+        json.loads(value)
+    except (ValueError, TypeError):
+        return True
+    return False
