@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from engine.api.arguments import with_checked_options
 from index_config.errors import InputError
 from index_config.shard import Shard
 
@@ -13,6 +14,7 @@ class Service(StrEnum):
     SEARXNG = "searxng"
 
 
+@with_checked_options
 @dataclass(frozen=True)
 class Options:
     """docs/web.md explains each. `timeout` is an item's total, in seconds, retries included.

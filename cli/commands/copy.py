@@ -28,8 +28,6 @@ def copy(
             if each.pruned:
                 say(f"  Left out {counted(each.pruned, 'image')} that review had pruned there.")
             if each.others:
-                say(
-                    f"  The destination keeps {counted(each.others, 'image')} that this index lacks."
-                )
+                say(f"  Kept {counted(each.others, 'image')} there that this index lacks.")
     for name in sorted({name for each in copied for name in each.models_kept}):
         warn(f"The destination has its own {name}, and keeps it.")

@@ -47,6 +47,8 @@ class Manage(Lists, Naming):
 
         `model` is a name or your own embedder, and defaults to the index's own.
         """
+        if not hasattr(source, "feed"):
+            raise InputError(f"Give a source, such as `ingest.Folder(path)`, not {source!r:.60}.")
         code = self._reader.code(lang)
         with self._writing(progress) as writer:
             removal.finish_interrupted(writer)

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.files.columns import SCORED, find_columns
 from engine.files.rows import DEFAULT_ENCODING, read_rows, unguard_formula
 from engine.files.totals import without_totals
+from engine.files.typed import is_typed
 from index_config.errors import InputError
 from index_config.languages import language_code
 from index_config.layout import File
@@ -44,6 +45,8 @@ def read_dictionary(
     """A word, then its translations, on each row. `swap` reads it the other way round, and so does
     a header that names the two `languages` in the other order. Other columns are ignored."""
     path = Path(path)
+    if is_typed(path):
+        raise InputError(f"A dictionary is a text file or a workbook, and {path} is neither.")
     separator, rows = read_rows(path, encoding, spaces=True)
     # A row that is one quoted cell is rather a word and a translation with a stray mark each.
     rows = [

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engine.files.rows import DEFAULT_ENCODING, Row, is_workbook, read_lines, read_sheet, split_rows
 from engine.files.totals import without_totals
+from engine.files.typed import is_typed, typed_rows
 from index_config.errors import InputError
 from index_config.layout import File
 
@@ -71,7 +72,10 @@ def read_headed(
     path: Path, is_header: Callable[[list[str]], bool], encoding: str
 ) -> tuple[list[str], Iterator[Row]] | None:
     """The first row that is a header, if there is one, and the rows below it."""
-    rows = read_sheet(path) if is_workbook(path) else _from_header(path, encoding, is_header)
+    if is_typed(path):
+        rows = typed_rows(path, encoding)
+    else:
+        rows = read_sheet(path) if is_workbook(path) else _from_header(path, encoding, is_header)
     for _, header in islice(rows, LINES_ABOVE_HEADER):
         if is_header(header):
             # Files joined end to end repeat their header.

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from engine.api.arguments import with_checked_options
 from engine.files.rows import DEFAULT_ENCODING
 from index_config.errors import InputError
 from index_config.layout import File, Layout
@@ -32,6 +33,7 @@ _SPLIT = re.compile(
 )
 
 
+@with_checked_options
 class Folder(Source):
     """`path/<word>/<images>`. Images may lie deeper, and are ranked by name: 9 before 10.
 

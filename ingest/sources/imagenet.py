@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from engine.api.arguments import with_checked_options
 from engine.results.items import Status
 from engine.wordnet.synsets import WNID
 from engine.wordnet.wordnet import Wordnet, check_level
@@ -37,6 +38,7 @@ class _Named:
     words: list[str]
 
 
+@with_checked_options
 class ImageNet(Source):
     """A folder or a tar that holds a folder or a tar for each synset, such as n02084071.
 

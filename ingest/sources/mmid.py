@@ -6,6 +6,7 @@ from contextlib import closing
 from fnmatch import fnmatch
 from pathlib import Path
 
+from engine.api.arguments import with_checked_options
 from index_config.errors import InputError, ModelError
 from index_config.models import is_open_clip, resolve_model
 from index_config.variants import any_marks
@@ -37,6 +38,7 @@ from ingest.run import Run
 _ROLES = {"*warc*": "text", "*.jsonl*": "metadata", f"*{INDEX_ENDING}": "paths", "*.tsv": "unused"}
 
 
+@with_checked_options
 class Mmid(Source):
     """Archives, their URLs, or unpacked folders. Text packages, metadata files and path indexes
     are known by their names. If `words` is given, only those are read, in any case."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 
+from engine.api.arguments import with_checked_options
 from engine.options import choose
 from index_config.errors import InputError
 from index_config.place import is_url
@@ -32,6 +33,7 @@ FAILURES_IN_A_ROW = 5
 REPLY_FORMAT = 2
 
 
+@with_checked_options
 class Search(Source):
     """`endpoint` is a SearXNG instance, or replaces Wikimedia's own API address."""
 

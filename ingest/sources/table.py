@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from engine.api.arguments import with_checked_options
 from engine.files.rows import DEFAULT_ENCODING
+from engine.files.typed import is_typed
 from engine.write.writer import Writer
 from index_config.errors import InputError
 from index_config.languages import language_code
@@ -22,9 +24,10 @@ from ingest.sheets.source import SheetSource
 from ingest.summary import IngestSummary
 from ingest.tables.files import tables_in
 from ingest.tables.photos import Photos
-from ingest.tables.rows import Columns, Row, credit_of, is_typed, page_of, read_rows
+from ingest.tables.rows import Columns, Row, credit_of, page_of, read_rows
 
 
+@with_checked_options
 class Table(Source):
     """Columns `word` and `image`, a URL or a path relative to the table; and optionally
     `page_url`, `page_text`, `licence` and `author`.

@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
+from engine.api.arguments import with_checked_options
 from engine.arrays import to_halves, unit_rows
+from engine.files.parquet import open_parquet
 from engine.files.table import find_columns
 from index_config import schema
 from index_config.errors import InputError
@@ -22,7 +24,6 @@ from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Embedded, Record, content_origin
 from ingest.run import Run
-from ingest.tables.parquet import open_parquet
 
 ROWS_PER_READ = 1024
 _TYPES = {WORD: pa.string(), CONTENT_HASH: pa.string(), ORIGIN: pa.string(), RANK: pa.int64()}
@@ -30,6 +31,7 @@ Batch = tuple[dict[str, list[Any]], Any]
 """The other columns, and an Arrow array of vectors."""
 
 
+@with_checked_options
 class Vectors(Source):
     """A Parquet file with columns `word` and `vector`, and optionally `origin`, `rank` and
     `content_hash`; a mapping of each word to its vectors; or a matrix, with a word for each row.

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from engine.api.arguments import with_checked_options
 from engine.files.table import column_name
+from engine.files.typed import text_of
 from index_config.layout import File
 from index_config.schema import WORD
 from ingest.archives import (
@@ -24,7 +26,7 @@ from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
 from ingest.run import Run
-from ingest.tables.rows import by_column_name, credit_of, details_of, text_of
+from ingest.tables.rows import by_column_name, credit_of, details_of
 
 MOST_TEXT_BYTES, MOST_KEY_DIGITS = 1 << 20, 18
 
@@ -36,6 +38,7 @@ class _Sample:
     fields: dict[str, object] = field(default_factory=dict)
 
 
+@with_checked_options
 class WebDataset(Source):
     """Tars, their URLs, or folders of them. A picture's word is the field `word` of its JSON, or
     else its caption, unless `word_column` names another field. Its key gives its rank."""

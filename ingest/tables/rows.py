@@ -1,14 +1,13 @@
 """The rows of a table of words and images, whether text, a workbook, JSON Lines or Parquet."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any
 
-from engine.files.rows import read_lines
 from engine.files.table import column_name, find_columns, read_table
+from engine.files.typed import JSON_LINES, LINES_SAMPLED, PARQUET, json_objects, text_of
 from index_config.errors import InputError
 from index_config.place import is_url
 from index_config.schema import WORD
@@ -22,8 +21,7 @@ WORD_COLUMNS = (WORD, "label", "caption", "text")
 IMAGE_COLUMNS = (IMAGE, "file_name", "image_file_name", "img", "jpg", "png", "webp", "url")
 DETAILS = ("page_url", "page_text", "licence", "author")
 ALIASES = {"license": "licence"}
-_PARQUET, _JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
-ROWS_PER_READ, LINES_SAMPLED = 64, 100
+ROWS_PER_READ = 64
 
 
 @dataclass(frozen=True)
@@ -73,27 +71,12 @@ class Columns:
             )
 
 
-def is_typed(path: Path) -> bool:
-    """Whether its cells are values, and not text under a header."""
-    return path.suffix.lower() in (*_PARQUET, *_JSON)
-
-
 def read_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
-    if path.suffix.lower() in _PARQUET:
+    if path.suffix.lower() in PARQUET:
         return _parquet_rows(path, columns)
-    if path.suffix.lower() in _JSON:
+    if path.suffix.lower() in JSON_LINES:
         return _json_rows(path, columns, encoding)
     return _text_rows(path, columns, encoding)
-
-
-def text_of(value: object) -> str:
-    """A typed cell as it would be written. One that holds several values says nothing."""
-    if isinstance(value, bytes):
-        return value.decode(errors="surrogateescape").strip()
-    # pandas has NaN for an empty cell.
-    if value is None or value != value or isinstance(value, list | dict):
-        return ""
-    return value.strip() if isinstance(value, str) else json.dumps(value, default=str).strip('"')
 
 
 def details_of(cells: Mapping[str, object]) -> dict[str, str]:
@@ -145,8 +128,7 @@ def _text_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
 
 
 def _json_rows(path: Path, columns: Columns, encoding: str) -> Iterator[Row]:
-    objects = _objects(path, encoding)
-    # A line need not have every key.
+    objects = json_objects(path, encoding)
     sample = list(islice(objects, LINES_SAMPLED))
     if not sample:
         return
@@ -162,20 +144,8 @@ def by_column_name(fields: Mapping[str, object]) -> dict[str, object]:
     return {ALIASES.get(name := column_name(key), name): value for key, value in fields.items()}
 
 
-def _objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(read_lines(path, encoding), start=1):
-        if line.strip():
-            try:
-                found = json.loads(line)
-            except (ValueError, RecursionError):
-                found = None
-            if not isinstance(found, dict):
-                raise InputError(f"{path}, line {number}: JSON Lines has one whole object a line.")
-            yield number, found
-
-
 def _parquet_rows(path: Path, columns: Columns) -> Iterator[Row]:
-    from ingest.tables.parquet import class_names, open_parquet
+    from engine.files.parquet import class_names, open_parquet
 
     with open_parquet(path) as file:
         chosen = columns.among(file.schema_arrow.names, path)

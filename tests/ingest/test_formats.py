@@ -228,3 +228,14 @@ def test_the_summary_names_the_language_its_words_and_what_left(tmp_path, server
     assert "No longer in the source: 1 image and 1 word (g)." in second
     assert "accurate" not in second
     assert "Removed 1 image and 1 word (g)" in summary("--sync")
+
+
+@pytest.mark.parametrize("kind", [Options, Folder, Table, Vectors, WebDataset])
+def test_a_misspelt_option_names_the_right_ones(kind):
+    with pytest.raises(InputError, match=rf'{kind.__name__}\(\) has no option "max_image"'):
+        kind(max_image=3)
+
+
+def test_a_path_is_no_source(index):
+    with pytest.raises(InputError, match=r"ingest\.Folder"):
+        index.ingest("pictures", "id")

@@ -69,6 +69,17 @@ def test_an_outside_table_earns_only_what_it_lists(large):
     assert lead.p_value < 0.01
 
 
+@pytest.mark.parametrize("ending", ["tsv", "csv", "parquet", "jsonl"])
+def test_a_lexicon_is_an_outside_table_and_no_dictionary(large, tmp_path, ending):
+    large.publish(file := tmp_path / f"lexicon.{ending}", "id", k=40, method="avgmax")
+    gold = {word: other for word, other in GOLD.items() if other != "en2"}
+    ours, theirs = large.report({"id": gold}, methods="avgmax", scores=file).evaluations
+    assert 0 < ours.top1 < 1
+    assert (theirs.top1, theirs.mrr) == (ours.top1, pytest.approx(ours.mrr, abs=0.02))
+    with pytest.raises(InputError, match="dictionary"):
+        large.eval(file, "id")
+
+
 def test_our_own_scores_from_outside_give_our_own_results(bench, large):
     english = bench[1]["large", "en"]
     table = {word: oracle.scores(rows, english) for word, rows in bench[1]["large", "id"].items()}
