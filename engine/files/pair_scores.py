@@ -3,17 +3,21 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from engine.files.rows import DEFAULT_ENCODING, unguard_formula
-from engine.files.table import read_table
+from engine.files.rows import DEFAULT_ENCODING, read_rows, unguard_formula
+from engine.files.table import TableRow, column_name, read_headed, read_table
+from engine.files.typed import is_typed
 from index_config.errors import InputError
 from index_config.layout import File
 from index_config.words import folded, spelling
 
+_COLUMNS = ["word", "translation", "score"]
 _ALIASES = {"source": "word", "target": "translation", "candidate": "translation"}
 # In "1,234" the comma might as well mark thousands.
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)|(?<=^0),|(?<=^-0),")
+_NUMBER = re.compile(r"[-+−]?[\d.,]+(?:e[-+]?\d+)?", re.IGNORECASE)
 
 
 def read_pair_scores(
@@ -21,9 +25,7 @@ def read_pair_scores(
 ) -> dict[str, dict[str, float]]:
     """By the word's `key`, each translation's score. A pair listed twice gets the higher."""
     scores: dict[str, dict[str, float]] = defaultdict(dict)
-    for row in read_table(
-        path, ["word", "translation", "score"], ["confidence"], encoding, _ALIASES
-    ):
+    for row in _rows(Path(path), encoding):
         row.require_fit(path)
         if row.cells["confidence"] and not row.cells["score"]:
             # In a lexicon, a pair that a person accepted and the system never offered.
@@ -45,3 +47,19 @@ def read_pair_scores(
     if not scores:
         raise InputError(f"{path} has no scores.")
     return dict(scores)
+
+
+def _rows(path: Path, encoding: str) -> Iterator[TableRow]:
+    """Without a header, each row is a word, a translation and a number."""
+
+    def is_header(cells: list[str]) -> bool:
+        return set(_COLUMNS) <= {_ALIASES.get(name, name) for name in map(column_name, cells)}
+
+    if not is_typed(path) and not read_headed(path, is_header, encoding):
+        _, rows = read_rows(path, encoding, spaces=True)
+        if rows and all(len(cells) == 3 and _NUMBER.fullmatch(cells[2]) for _, cells in rows):
+            return (
+                TableRow(line, dict(zip(_COLUMNS, cells, strict=True), confidence=""), False)
+                for line, cells in rows
+            )
+    return read_table(path, _COLUMNS, ["confidence"], encoding, _ALIASES)

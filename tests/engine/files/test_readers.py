@@ -171,3 +171,14 @@ def test_a_score_may_have_a_decimal_comma_unless_it_could_mark_thousands(tmp_pat
     assert read_pair_scores(file) == {"a": {"b": -0.125, "c": 1.5}}
     with pytest.raises(InputError, match="line 2"):
         read_pair_scores(saved(tmp_path, "word;translation;score\na;b;1,234\n"))
+
+
+@pytest.mark.parametrize("separator", "\t,; ")
+def test_scored_pairs_need_no_header(tmp_path, separator):
+    (file := tmp_path / "s.txt").write_text(
+        "chat cat 0.9\nchat dog -2e-1\n".replace(" ", separator)
+    )
+    assert read_pair_scores(file) == {"chat": {"cat": 0.9, "dog": -0.2}}
+    file.write_text("chat cat 1 0.9\n".replace(" ", separator))
+    with pytest.raises(InputError, match="no header"):
+        read_pair_scores(file)
