@@ -64,7 +64,8 @@ def find_columns(rows: Sequence[Row], languages: tuple[str, str] | None, path: P
             return header.columns(line, path)
     body = Contents(full, width)
     word, *translations = body.worded(range(width))
-    if any(body.has_fractions(at) for at in range(width) if at not in (word, *translations)):
+    others = (at for at in range(width) if at not in (word, *translations))
+    if any(body.has_fractions(at) or (at > word and body.grades(at, word)) for at in others):
         raise InputError(f"{path} {SCORED} If the numbers are no scores, name them in a header.")
     return Columns(0, word, translations)
 

@@ -54,6 +54,12 @@ class Contents:
                 values[cells[word]].add(cells[at])
         return 2 * sum(len(each) > 1 for each in values.values()) > len(values)
 
+    def grades(self, at: int, word: int) -> bool:
+        """Whether numbers tell most words' translations apart, other than by counting the rows."""
+        numbers = [(len(cell), cell) for cell in self.cells(at)]
+        counts_rows = numbers == sorted(set(numbers))
+        return self.has_numbers(at) and not counts_rows and self.varies_within_words(at, word)
+
     def worded(self, among: Sequence[int], fewest: int = 2) -> list[int]:
         """Those that hold words. Later translations leave a column half empty, and notes do not."""
         filled = [at for at in among if 2 * len(self.cells(at)) >= len(self.rows)]

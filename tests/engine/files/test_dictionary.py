@@ -116,6 +116,8 @@ def test_entries_are_not_taken_for_headers_notes_or_totals(read, rows):
         "src,tgt,rank\nanjing,dog,1\nanjing,cat,2\nlari,run,1\nlari,red,2\n",
         "anjing\tdog\t0.93\nanjing\tcat\t1e-3\n",
         "anjing dog -0.5\n",
+        "anjing dog 93\nanjing cat 12\nlari run 88\nlari red 7\n",
+        "anjing,dog,1\nanjing,cat,2\nlari,run,1\nlari,red,2\n",
     ],
 )
 def test_scored_pairs_are_no_gold(read, content):
