@@ -104,9 +104,7 @@ class Ledger:
 
     def read(self, words: Iterable[str] | None = None) -> dict[str, Page]:
         records, topic = self._records, self._topic
-        found = records.scan(topic) if words is None else records.get(topic, words)
-        if any(map(is_garbled, found.values())):
-            raise DamageError("The record of a source is damaged")
+        found = _sound(records.scan(topic) if words is None else records.get(topic, words))
         return {
             word: Page(each[:DIGEST_BYTES], each[DIGEST_BYTES:]) for word, each in found.items()
         }
@@ -139,7 +137,7 @@ class Ledger:
         """Each note's packed claims, by word."""
         return {
             key: {word: bytes.fromhex(data) for word, data in json.loads(note).items()}
-            for key, note in self._records.scan(self._notes).items()
+            for key, note in _sound(self._records.scan(self._notes)).items()
         }
 
     def clear_notes(self, keys: Sequence[str]) -> None:
@@ -153,7 +151,7 @@ class Ledger:
 
 
 def ledgers(records: Records, language: str) -> list[Ledger]:
-    heads = records.scan(_heads(language)).values()
+    heads = _sound(records.scan(_heads(language))).values()
     return [Ledger(records, language, *json.loads(head)) for head in sorted(heads)]
 
 
@@ -179,6 +177,12 @@ def release(records: Records, language: str, pairs: Iterable[tuple[str, bytes]])
                 for word, page in ledger.read(gone).items()
             }
         )
+
+
+def _sound(stored: dict[str, bytes]) -> dict[str, bytes]:
+    if any(map(is_garbled, stored.values())):
+        raise DamageError("The record of a source is damaged")
+    return stored
 
 
 def _heads(language: str) -> str:
