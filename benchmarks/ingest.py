@@ -89,10 +89,11 @@ def compare_ingest(folder: Path, model: str, index: Path) -> None:
     ours = ingest(folder, model, index)
     with Index(index) as opened:
         opened.export_vectors("en", exported)
+        files = {each.content_hash: each.origin for each in opened.items("en", "stored")}
     with np.load(saved) as arrays:
         expected = dict(zip(arrays["files"], arrays["vectors"], strict=True))
-    rows = pq.read_table(exported, columns=["origin", "vector"]).to_pylist()
-    cosines = [expected[row["origin"]] @ row["vector"] for row in rows]
+    rows = pq.read_table(exported, columns=["content_hash", "vector"]).to_pylist()
+    cosines = [expected[files[row["content_hash"]]] @ row["vector"] for row in rows]
     print(f"\n{len(expected):,} images")
     show("plain open_clip", plain, len(expected))
     show("engine ingest", ours, len(expected))

@@ -61,8 +61,9 @@ def test_bad_files_are_counted_and_shift_no_vector(index, tmp_path, tiny_model):
     model, _, transform = open_clip.create_model_and_transforms(tiny_model)
     index.export_vectors("en", tmp_path / "out.parquet")
     rows = pq.read_table(tmp_path / "out.parquet").to_pydict()
+    files = {each.content_hash: each.origin for each in index.items("en")}
     with torch.inference_mode():
-        pixels = torch.stack([transform(Image.open(origin)) for origin in rows["origin"]])
+        pixels = torch.stack([transform(Image.open(files[key])) for key in rows["content_hash"]])
         expected = model.eval().encode_image(pixels, normalize=True).numpy()
     distances = np.linalg.norm(np.array(rows["vector"])[:, None] - expected, axis=2)
     assert distances.argmin(axis=1).tolist() == list(range(39))
