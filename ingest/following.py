@@ -29,7 +29,7 @@ from ingest.edits import NO_CREDIT, Editor, Edits, WordState
 from ingest.held import Held, held_by, repointed, size_of
 from ingest.identity import Identity
 from ingest.intake import Outcome
-from ingest.moves import Heir
+from ingest.moves import Heir, unconfirmed
 from ingest.record import Unusable
 from ingest.run import Run
 
@@ -117,10 +117,7 @@ class Following:
             self._register()
             self._settle(catalogue)
             if run.options.sync and result.moved_from and result.left:
-                result.unsynced = result.unsynced or (
-                    f"this is taken for the source that was at {result.moved_from}, which may only "
-                    "be out of reach. If it has moved here, run this again"
-                )
+                result.unsynced = result.unsynced or unconfirmed(result.moved_from)
             if run.options.sync and not result.unsynced:
                 result.spared_words = sorted(self._obscured & catalogue.slots.keys())
                 result.unclaimed = self._count_unclaimed()

@@ -11,6 +11,14 @@ from ingest.identity import Identity
 WORDS_SAMPLED = 64
 
 
+def unconfirmed(former: str) -> str:
+    """Why the run that infers a move removes nothing."""
+    return (
+        f"this is taken for the source that was at {former}, which may only be out of reach. "
+        "If it has moved here, run this again"
+    )
+
+
 @dataclass(frozen=True)
 class Heir:
     """A source, the packed claims that its run has `given`, and the words that the run `covers`."""

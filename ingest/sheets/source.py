@@ -17,6 +17,7 @@ from index_config.schema import file_origin
 from index_config.shard import Shard
 from index_config.words import storable
 from ingest.identity import Identity
+from ingest.moves import unconfirmed
 from ingest.options import Options
 from ingest.pipeline import Source
 from ingest.record import Record, Unusable
@@ -54,7 +55,7 @@ class SheetSource(Source):
         self._stored = entries.read() if writer.manifest else {}
         typed = {own["spelling"]: w for w, e in self._stored.items() for own in e.sheets.values()}
         self._sheet.read(lambda word: renames.present(word, lambda now: typed.get(word) == now))
-        self._inherit()
+        moved_from = self._inherit()
         self._records = list(self._listed())
         self.may_lack_pictures = bool(self._sheet.words)
         summary = super().feed(writer, language, model)
@@ -64,24 +65,31 @@ class SheetSource(Source):
         if writer.backend.catalogue(language) is None:
             # No picture has made it a source, and no export may overwrite a source.
             Ledger(writer.backend.records, language, self._name, self.identity.paths).register()
-        followed = self._follow(writer, language)
+        # The photographs may show a move that the words did not.
+        moved_from = self._inherit(summary.moved_from) or moved_from
+        followed = self._follow(writer, language, moved_from is not None)
         unsynced = summary.unsynced if summary.records else None
+        if self.options.sync and moved_from and followed.left_words:
+            unsynced = unsynced or unconfirmed(moved_from)
         return replace(summary, renamed=renames.followed, sheet=followed, unsynced=unsynced)
 
-    def _inherit(self) -> None:
-        """Take over from a sheet that is this one before it was moved, or named."""
+    def _inherit(self, former: str | None = None) -> str | None:
+        """Take over from this sheet as it was before a move or a name. Returns its old path."""
         words: dict[tuple[str, str], list[str]] = defaultdict(list)
         for word, entry in self._stored.items():
             for name, memory in entry.sheets.items():
                 words[name, memory["path"]].append(word)
+        moved_from = None
         for (name, path), own in words.items():
             shared = sum(word in self._sheet.words for word in own)
-            moved = not os.path.lexists(path) and 2 * shared > len(own)
+            moved = path == former or (not os.path.lexists(path) and 2 * shared > len(own))
             if name != self._name and (moved or name == self.identity.name):
+                moved_from = path if moved else moved_from
                 for word in own:
                     sheets = dict(self._stored[word].sheets)
                     sheets.setdefault(self._name, sheets.pop(name))
                     self._stored[word] = replace(self._stored[word], sheets=sheets)
+        return moved_from
 
     def _listed(self) -> Iterator[Record]:
         sheet, place = self._sheet, file_origin(self._sheet.path)
@@ -103,13 +111,14 @@ class SheetSource(Source):
                 self._origins[id(sense)] = [storable(each.origin) for each in found]
                 yield from found
 
-    def _follow(self, writer: Writer, language: str) -> SheetSummary:
+    def _follow(self, writer: Writer, language: str, has_moved: bool) -> SheetSummary:
         sheet, records = self._sheet, writer.backend.records
         log, entries = Log(records), Entries(records, language)
         faulty = {each.word for each in sheet.faults}
         known = [word for word, each in self._stored.items() if self._name in each.sheets]
         left = [w for w in known if w not in sheet.words and w not in faulty and w in self._shard]
-        sync = self.options.sync and self._shard.of == 1 and not self.options.retry_failed
+        options = self.options
+        sync = options.sync and self._shard.of == 1 and not (options.retry_failed or has_moved)
         # A row that could not be read may be a sense that the entry still has.
         words = [w for w in sheet.words if w in self._shard and not (w in faulty and w in known)]
         edited = [*words, *(left if sync else ())]

@@ -150,6 +150,19 @@ def test_ingesting_again_follows_the_sheet_and_doubles_nothing(empty, ingest, ph
     assert [each.translation for each in empty.reviews()] == ["bat"]
 
 
+@pytest.mark.parametrize("others", [[], ["agus,,and,,", "ach,,but,,"]], ids=["words", "photos"])
+def test_sync_removes_nothing_in_the_run_that_finds_a_sheet_moved(empty, ingest, photos, others):
+    kept = "cù,,dog,n,cù", "ialtag,1,bat,n,bat"
+    ingest(*kept, "no,,or,,", *others)
+    photos.with_name("words.csv").unlink()
+    summary = ingest(*kept, name="moved.csv", sync=True)
+    assert "words.csv" in summary.unsynced
+    assert "no" in summary.sheet.left_words
+    assert "no" in contents(empty)
+    ingest(*kept, name="moved.csv", sync=True)
+    assert list(contents(empty)) == ["cù", "ialtag"]
+
+
 def test_a_sheet_never_overrules_what_people_did_later(empty, ingest):
     rows = ["cu,,dog; hound,n,cù", "bò,,cow,n,bò", "ialtag,1,bat,n,bat", "ialtag,2,club,n,club"]
     rows += ["sionnach,1,fox,n,", "Sionnach,2,sly,adj,cù (2)"]
