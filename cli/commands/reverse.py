@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import figure, say, say_json, say_table, warn
+from cli.commands.translate import confidence
+from cli.output import say, say_json, say_table, warn
 from cli.progress import progress_bars
 from engine.options import Search
 from engine.results.lookups import ReverseLookup
@@ -55,7 +56,12 @@ def _show(found: ReverseLookup) -> None:
         if not each.gloss
     ]
     glosses = [
-        (each.lang, each.word, figure(each.confidence), "doubtful" if each.doubtful else "")
+        (
+            each.lang,
+            each.word,
+            confidence(each.confidence or 0),
+            "doubtful" if each.doubtful else "",
+        )
         for each in (*found.words, *found.glosses)
         if each.gloss
     ]

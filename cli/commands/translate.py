@@ -12,7 +12,7 @@ from cli.progress import progress_bars
 from engine.files.text import stated_encoding
 from engine.options import Search
 from engine.results.entries import SenseLookup, WordSense
-from engine.results.lookups import Explanation, Lookup, Translation
+from engine.results.lookups import DOUBTFUL_BELOW, Explanation, Lookup, Translation
 from index_config.errors import InputError, UnknownWordError
 from index_config.languages import language_name
 
@@ -112,6 +112,11 @@ def translate(
     raise typer.Exit(int(failed))
 
 
+def confidence(value: float) -> str:
+    """A doubtful one is never rounded up to the bar."""
+    return figure(min(value, DOUBTFUL_BELOW - 0.01) if value < DOUBTFUL_BELOW else value)
+
+
 def _name(sense: WordSense) -> str:
     about = ", ".join(filter(None, (sense.label, sense.part_of_speech)))
     return f"sense {sense.number} ({about})" if about else f"sense {sense.number}"
@@ -134,7 +139,7 @@ def _show(lookup: Lookup, sense: WordSense | None) -> None:
         (
             each.word,
             *(figure(getattr(each, name), 4) for name in scores.values()),
-            figure(each.confidence),
+            confidence(each.confidence),
             figure(each.concreteness),
             "doubtful" if each.doubtful else "",
         )
@@ -159,7 +164,7 @@ def _show(lookup: Lookup, sense: WordSense | None) -> None:
 def _briefly(translations: Sequence[Translation], mark_glosses: bool = False) -> str:
     def described(each: Translation) -> str:
         marks = "gloss" * (each.gloss and mark_glosses), "doubtful" * each.doubtful
-        return f"{each.word} ({', '.join(filter(None, (figure(each.confidence), *marks)))})"
+        return f"{each.word} ({', '.join(filter(None, (confidence(each.confidence), *marks)))})"
 
     return ", ".join(map(described, translations[:BRIEFLY_SHOWN]))
 

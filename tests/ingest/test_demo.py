@@ -1,12 +1,15 @@
 import shlex
 
-from tests.support import run
+from tests.support import ENVIRONMENT, run
 
 
-def test_the_demo_builds_its_index_and_its_suggestions_run(tmp_path, tiny_model):
+def test_the_demo_builds_its_index_and_its_suggestions_run(tmp_path, tiny_model, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "PICTOLEX_CACHE", str(tmp_path / "cache"))
     shown = run("demo", "--lang", "Indonesian", "--model", tiny_model, cwd=tmp_path).stdout
     assert "Indexed 200 concepts in 2 languages" in shown
     assert (tmp_path / "pictolex-demo").is_dir()
+    assert "These glosses need no English picture" in shown
+    assert "--method gloss" in shown
     suggestions = [
         shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("  engine ")
     ]
