@@ -124,7 +124,11 @@ def test_any_run_of_edits_ends_as_a_first_ingest_would(remote, tmp_path):
                 new.write_bytes(picture(chance.randrange(12)) if edit == "write" else first)
         if step % 5 == 0:
             folder = folder.rename(tmp_path / str(step))
-        ingest(remote, Folder(folder, Options(sync=step % 3 != 1)))
+        summary = ingest(remote, Folder(folder, Options(sync=step % 3 != 1)))
+        if summary.unsynced:
+            # The run that finds a move only reports what has left.
+            assert summary.moved_from
+            assert ingest(remote, Folder(folder, SYNC)).removed == summary.left
         if step % 3 != 1:
             assert_mirrors(remote, folder)
 

@@ -179,7 +179,7 @@ def test_a_missing_or_damaged_model(copy, tmp_path):
         copy.translate(ENGLISH[0], "en", "qaa", method="reranked")
     with pytest.raises(InputError, match="`target_vectors`, or else `scores`"):
         copy.train_reranker(DICTIONARY, "qaa", source_vectors="qaa.vec")
-    (model,) = (tmp_path / "copy").rglob("*reranked*")
+    (model,) = (tmp_path / "copy" / "models").glob("*reranked*")
     model.write_bytes(model.read_bytes()[:100])
     with pytest.raises(IndexFormatError, match="train it again"):
         copy.translate("w4", "qaa", method="reranked")
