@@ -58,7 +58,7 @@ class Api(Endpoints):
             m.TranslatedSense(
                 each.word,
                 each.sense,
-                each.lookup and self._explained(each.lookup, each.sense.id),
+                self._explained(each.lookup, each.sense.id) if each.lookup else None,
                 self.index.standing(each.word, ask.source, ask.target, sense=each.sense.id),
             )
             for each in senses

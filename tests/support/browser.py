@@ -13,6 +13,8 @@ expect = playwright.expect
 expect.set_options(timeout=60_000)
 # The tests' servers need no name, so Firefox is kept from looking up any of its own.
 OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
+# Firefox cannot be told of media features.
+NO_MEDIA = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +47,10 @@ def open_page(browser):
     No test may see a script fail, an alert, a breach of the policy or another host.
     """
     contexts, faults = [], []
+    calm = {"reduced_motion": "reduce"} if browser.browser_type.name == "chromium" else NO_MEDIA
 
     def opened(url, **options):
-        contexts.append(browser.new_context(reduced_motion="reduce", **options))
+        contexts.append(browser.new_context(**calm, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
