@@ -233,7 +233,8 @@ def test_a_removal_takes_only_what_it_named(page, gaelic):
     expect(losses).to_have_text(["2 senses", "3 pictures", mallet, "1 review decision"])
     # Enter is on Cancel.
     press(page, "Enter")
-    expect(page.locator("main")).to_be_focused()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator(".region:not([aria-busy]) :focus")).to_have_text("Remove the word")
     button(page, "Remove sense 2").click()
     expect(losses).to_have_text(["1 picture"])
     button(page, "Remove").dblclick()
@@ -249,3 +250,7 @@ def test_a_removal_takes_only_what_it_named(page, gaelic):
     button(page, "Remove").click()
     expect(page.locator(".word strong")).to_have_text(["cat"])
     assert not gaelic.reviews()
+    page.locator(".word").click()
+    button(page, "Remove the word").click()
+    button(page, "Remove").click()
+    expect(page.get_by_role("heading", name="Add words")).to_be_visible()

@@ -13,13 +13,14 @@ expect = playwright.expect
 expect.set_options(timeout=60_000)
 # The tests' servers need no name, so Firefox is kept from looking up any of its own.
 OFFLINE = {"network.dns.disabled": True, "network.proxy.type": 0}
-# Firefox cannot be told of media features.
-NO_MEDIA = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or the Firefox that PICTOLEX_FIREFOX names, which is driven by WebDriver BiDi."""
+    """Chromium, or the Firefox that PICTOLEX_FIREFOX names, which is driven by WebDriver BiDi.
+
+    Firefox ESR 153 needs Playwright 1.58: version 1.66 sends it a command that it lacks.
+    """
     firefox = os.environ.get("PICTOLEX_FIREFOX")
     if not (program := shutil.which(firefox or "chromium")):
         (pytest.fail if firefox else pytest.skip)(f"needs {firefox or 'chromium'} on PATH")
@@ -47,12 +48,11 @@ def open_page(browser):
     No test may see a script fail, an alert, a breach of the policy or another host.
     """
     contexts, faults = [], []
-    calm = {"reduced_motion": "reduce"} if browser.browser_type.name == "chromium" else NO_MEDIA
 
     def opened(url, **options):
-        contexts.append(browser.new_context(**calm, **options))
+        contexts.append(browser.new_context(reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)

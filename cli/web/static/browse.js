@@ -3,7 +3,7 @@
 import { address, get } from "./api.js";
 import { counted, field, fill, h, icon, number, rating } from "./dom.js";
 import { entries } from "./entry.js";
-import { entitle, go, languageName, languageSelect, pairOf, remember, select, site } from "./site.js";
+import { entitle, go, languageName, languageSelect, pairOf, refreshSite, remember, select, site } from "./site.js";
 import { announce, notice, region } from "./states.js";
 import { concretenessMeter, unknownWord, wordCard } from "./words.js";
 
@@ -15,6 +15,8 @@ const ORDERS = [
   ["health", "Least healthy"],
   ["alphabetical", "Spelling"],
 ];
+// An entry is built afresh after a dialog, and the keyboard carries on from the same button.
+let lastPressed;
 
 export function mount(main, leaving) {
   let timer;
@@ -35,14 +37,16 @@ export function mount(main, leaving) {
   const results = region(leaving);
   fill(main, h("h1.hidden", "Browse the words"), search, results.element);
 
-  return ({ lang = pairOf({}).from, order: asked, containing = "", page = 1, word }) => {
+  return async ({ lang = pairOf({}).from, order: asked, containing = "", page = 1, word }) => {
     const [by] = ORDERS.find(([name]) => name === asked) ?? ORDERS[0];
     clearTimeout(timer);
     search.hidden = Boolean(word);
     [language.value, order.value, filter.value] = [lang, by, containing];
     entitle(word ?? `${languageName(lang)} words`);
     const place = { lang, order: by, containing, page: Math.min(Math.max(1, parseInt(page) || 1), 1e9) };
-    return results.load((signal) => (word ? entry(word, place, signal) : gallery(place, signal)));
+    await results.load((signal) => (word ? entry(word, place, signal) : gallery(place, signal)));
+    if (lastPressed) ([...main.querySelectorAll("button")].find((each) => each.textContent === lastPressed) ?? main).focus();
+    lastPressed = null;
   };
 }
 
@@ -90,11 +94,13 @@ function flaws({ images, near_duplicates, shared_images }) {
 }
 
 async function entry(word, place, signal) {
-  const changed = (shown) => {
+  const changed = async (shown, pressed) => {
+    if (!shown) await refreshSite().catch(() => {});
     // The reader may have gone elsewhere while a dialog was open.
     if (signal.aborted) return;
+    if (!site.languages.some(({ lang }) => lang === place.lang) && !shown) return go("/add", { lang: place.lang }, { replace: true });
+    lastPressed = pressed.textContent;
     go("/browse", { ...place, word: shown }, { replace: true });
-    document.getElementById("main").focus({ preventScroll: true });
   };
   const found = entries(word, place.lang, address("/browse", place), changed, signal);
   return found.catch((error) => unknownWord(error, word, place.lang, "/browse", { lang: place.lang }));

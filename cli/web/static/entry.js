@@ -8,7 +8,7 @@ import { creditList, thumbnail } from "./pictures.js";
 import { pairOf } from "./site.js";
 import { headword, senseTitle, verdictBadge } from "./words.js";
 
-/** Every spelling that `word` matches. `changed` is given the word to show after an edit, if it is still there. */
+/** Every spelling that `word` matches. After an edit, `changed` gets the word, if it is still there, and the button. */
 export async function entries(word, lang, back, changed, signal) {
   const [found, pictures] = await Promise.all(["word", "pictures"].map((path) => get(path, { word, lang }, signal)));
   const pair = pairOf({ from: lang });
@@ -24,7 +24,8 @@ function article(entry, pictures, standings, to, back, changed) {
   const { word, lang, senses } = entry;
   const several = senses.length > 1;
   const credits = new Map(pictures.map((each) => [each.content_hash, each]));
-  const editing = (spec, edit, label, of) => button(spec, () => edit().then(changed), label, h("span.hidden", ` ${of}`));
+  const editing = (spec, edit, label, of) =>
+    button(spec, ({ currentTarget }) => edit().then((shown) => changed(shown, currentTarget)), label, h("span.hidden", ` ${of}`));
 
   function source(sense, content_hash, at) {
     const of = `picture ${at + 1}${several ? ` of sense ${sense.number}` : ""}`;
