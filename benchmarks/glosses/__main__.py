@@ -6,22 +6,24 @@ python -m benchmarks.glosses DATA WORK --preset default
 import argparse
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.glosses.lists import MISSING, english_without, own_without, with_synonyms
+from benchmarks.glosses.lists import MISSING, english_without, own_without, unaided, with_synonyms
 from benchmarks.glosses.samples import Case, Samples, Vectors
+from benchmarks.glosses.sureness import BANDS, firsts
 from benchmarks.real_data import RealData
 from engine.arrays import Floats
 from engine.glosses import Glosser, Names, own_names, reads_any_language, shipped_names
-from engine.glosses.confidence import SURE
 from index_config.models import MODEL_PRESETS
 from index_config.words import folded
 
 LANGUAGES = ("fr", "id", "sw")
-SEEDS = 3
+SEEDS, MOST_CASES = range(2), 870
+
+Tasks = dict[str, list[Case]]
 
 
 def accuracy(words: Sequence[str], cases: Sequence[Case], scores: Iterable[Floats]) -> str:
@@ -43,21 +45,47 @@ def zero_shot(names: Names, cases: Sequence[Case]) -> str:
     return accuracy(names.words, cases, means @ names.vectors.T)
 
 
-def sure_and_right(glossers: Iterable[Glosser], cases: Sequence[Case]) -> str:
-    firsts = [
-        (best[0].confidence, folded(best[0].word) in case.gold)
-        for glosser in glossers
-        for case, best in zip(
-            cases, glosser.best_of_each((c.images for c in cases), 1), strict=True
-        )
-    ]
-    confidence, right = map(np.array, zip(*firsts, strict=True))
-    sure = confidence >= SURE
-    return f"{right[sure].sum()} of {sure.sum()} ({confidence.mean():.2f}, {right.mean():.2f})"
-
-
 def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_confidence(english: Names, samples: Samples, tasks: Tasks, lists: Tasks) -> None:
+    heading = "At 0.7 or more: right / coverage / share of all, or of the unanswerable"
+    tasks = {name: with_synonyms(cases, english)[:MOST_CASES] for name, cases in tasks.items()}
+    glosser, other = Glosser(english), Glosser(unaided(english))
+    whole = {name: firsts([glosser], cases) for name, cases in tasks.items()}
+    gaps = [(share, concepts) for concepts in (True, False) for share in MISSING[1:]]
+    titles = [f"{share:.0%} of {'concepts' if concepts else 'names'}" for share, concepts in gaps]
+    print_row(heading, "None missing", *titles, "None, as if not a preset")
+    for name, cases in tasks.items():
+        cells = [
+            firsts((english_without(cases, english, share, n, concepts) for n in SEEDS), cases)
+            for share, concepts in gaps
+        ]
+        cells = [whole[name], *cells, firsts([other], cases)]
+        print_row(name, *(cell.summary() for cell in cells))
+
+    print_row(f"A user's list. {heading}", *(f"{share:.0%} missing" for share in MISSING))
+    for name, cases in lists.items():
+        cells = [
+            firsts((own_without(cases, english, samples.vectors, share, n) for n in SEEDS), cases)
+            for share in MISSING
+        ]
+        print_row(name, *(cell.summary() for cell in cells))
+
+    print_row("Confidence / right (cases)", *(f"{low} to {high}" for low, high in pairwise(BANDS)))
+    for name, found in whole.items():
+        print_row(name, *found.reliability())
+
+    nothing = {f"{count} unrelated photographs": samples.unrelated(count) for count in (2, 3, 8)}
+    nothing |= {f"{kind} (synthetic)": samples.synthetic(kind) for kind in ("blank", "noise")}
+    nothing["3 unrelated drawings"] = samples.unrelated(3, drawn=True)
+    nothing["abstract keywords"] = samples.abstract()
+    own = own_without(tasks["3 photographs"], english, samples.vectors, 0, 0)
+    print_row("No one thing: at 0.7 or more", "Cases", "English", "As if not a preset", "A user's")
+    for name, cases in nothing.items():
+        counts = (firsts([each], cases).is_sure.sum() for each in (glosser, other, own))
+        print_row(name, len(cases), *counts)
 
 
 def main() -> None:
@@ -82,14 +110,14 @@ def main() -> None:
     }
 
     glosser = Glosser(english)
-    unknown = np.zeros_like(english.bias)
-    unaided = Glosser(replace(english, usual_picture=unknown, bias=unknown))
+    other = Glosser(unaided(english))
     print_row("Top-1 / top-5", "Cases", "Zero-shot", "Gloss", "Gloss, as if not a preset")
     for name, cases in tasks.items():
-        figures = zero_shot(english, cases), glossed(glosser, cases), glossed(unaided, cases)
+        figures = zero_shot(english, cases), glossed(glosser, cases), glossed(other, cases)
         print_row(name, len(cases), *figures)
 
-    lists = {"English, photographs": tasks["1 photograph"][: len(tasks["3 photographs"])]}
+    lists = {"English, 1 photograph": tasks["1 photograph"][: len(tasks["3 photographs"])]}
+    lists["English, 3 photographs"] = tasks["3 photographs"]
     lists["English, drawings"] = samples.drawings()
     if reads_any_language(vectors.model):
         lists |= {f"{language}, drawings": samples.drawings(language) for language in LANGUAGES}
@@ -99,20 +127,7 @@ def main() -> None:
         alone = Glosser(english, own, offer_english=False)
         print_row(name, len(own), zero_shot(own, cases), glossed(alone, cases))
 
-    print_row(f"Right of those at {SURE} (mean confidence, accuracy), with missing", *MISSING)
-    shipped = {name: tasks[name] for name in list(tasks)[:2] + list(tasks)[3:4]}
-    shipped |= {name: with_synonyms(tasks[name], english) for name in list(tasks)[5:]}
-    for name, cases in (shipped | {f"own list: {k}": each for k, each in lists.items()}).items():
-        cells = []
-        for share in MISSING:
-            glossers = (
-                english_without(cases, english, share, seed)
-                if name in shipped
-                else own_without(cases, english, vectors, share, seed)
-                for seed in range(SEEDS if share else 1)
-            )
-            cells.append(sure_and_right(glossers, cases[: len(tasks["3 photographs"])]))
-        print_row(name, *cells)
+    print_confidence(english, samples, tasks, lists)
 
     sets = [case.images for case in tasks["3 photographs"]][:300]
     start = time.process_time()

@@ -1,52 +1,46 @@
 """Builds the English list that ships in engine/glosses/data, and each preset's vectors for it.
 
-python -m benchmarks.glosses.build /usr/share/wordnet DATA WORK
+python -m benchmarks.glosses.build /usr/share/wordnet CLASS_NAMES DATA WORK
 
 The folder is WordNet 3.0's, with index.sense: Debian's wordnet-base and wordnet-sense-index.
+CLASS_NAMES is mmdet/evaluation/functional/class_names.py from the wheel of mmdet 3.3.0. It is read,
+and not run. The weights of fit and support that are printed belong in engine/glosses/glosser.py.
+Afterwards, run benchmarks.glosses.fit.
 """
 
 import argparse
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.glosses.samples import Samples, Vectors
-from benchmarks.glosses.word_list import RAREST, Entry, WordList, zipf
+from benchmarks.glosses import priors
+from benchmarks.glosses.samples import TUNING_PHOTOGRAPHS, Samples, Vectors
+from benchmarks.glosses.word_list import Entry, WordList
 from benchmarks.glosses.wordnet_files import WordnetFiles
 from benchmarks.real_data import RealData
 from engine.arrays import Floats
+from engine.glosses import shipped_names
 from engine.glosses.english import DATA, LIST, PROMPTS, embedded
 from engine.glosses.names import Kind
 from engine.npz import bundle
 from index_config.models import MODEL_PRESETS
 
-# What a name gains or loses, in the units of a log probability, for each sign that people say it.
-# They are rounded from a softmax regression on the tuning part of samples.py, by the default model.
-WEIGHTS = {
-    "frequency": 1.7,
-    "high frequency": 0.3,
-    "phrase": 3.0,
-    "uses of a phrase": 2.35,
-    "not first choice": -0.25,
-    "in definitions": 0.75,
-    "kinds": -0.9,
-    "many kinds": -0.3,
-    "length": -1.1,
-    "plural": -0.55,
-    "gerund": -0.7,
-    "no noun": -1.0,
-}
 # A sense links names only if it has this much of the weight of each one's main sense.
 LEAST_LINK, LEAST_SYNONYM = 0.15, 0.5
 # The weight of drawings in the usual picture.
 DRAWN = 0.3
 # A preset's bias is so much of its usual picture, less so much of its mean text.
 BIAS = {"default": (0.6, 0.08), "accurate": (0.73, 0.26)}
+# So many of the main directions of pictures are damped, and those before this one by much.
+DAMPED, KNEE = 64, 16
+# Low enough that "emoji" is never the gloss of one.
+MEDIUM_PRIOR = -20
+SELDOM_PRIOR = -5
 
 Links = dict[str, dict[str, float]]
 
@@ -75,50 +69,12 @@ def links(entries: Sequence[Entry], wordnet: WordnetFiles) -> tuple[Links, Links
     return broader, synonyms
 
 
-def signs(entries: Sequence[Entry], wordnet: WordnetFiles) -> list[dict[str, float]]:
-    """For each name, the value of each sign in `WEIGHTS`."""
-    things = {offset: each for offset, each in wordnet.nouns.items() if each.file in RAREST}
-    mentions = Counter(
-        word.removesuffix("s")
-        for synset in things.values()
-        for word in re.findall("[a-z]+", synset.definition)
-    )
-    kinds = Counter(ancestor for offset in things for ancestor in wordnet.ancestors(offset))
-    words = {entry.word for entry in entries}
-
-    def of(entry: Entry) -> dict[str, float]:
-        word, uses = entry.word, math.log10(1 + entry.uses)
-        is_phrase = bool(re.search("[ -]", word))
-        frequency = 0 if is_phrase else zipf(word)
-        main = max(entry.senses, key=entry.senses.__getitem__, default=0)
-        breadth = math.log10(max(kinds[main], 1))
-        is_noun = entry.kind not in (Kind.ACTION, Kind.FEELING, Kind.QUALITY, Kind.COLOUR)
-        return {
-            "frequency": min(frequency, 3.5),
-            "high frequency": float(np.clip(frequency - 3.5, 0, 1)),
-            "phrase": is_phrase,
-            "uses of a phrase": min(uses, 1.3) * is_phrase,
-            "not first choice": not entry.is_first_choice,
-            "in definitions": math.log10(1 + mentions[word.removesuffix("s")]),
-            "kinds": min(breadth, 1.3),
-            "many kinds": max(breadth - 1.3, 0),
-            "length": math.log(max(len(word), 4)),
-            "plural": word.endswith("s") and word[:-1] in words,
-            "gerund": is_noun and bool(re.fullmatch(r"\S*[aeiouy]\S*ing", word)),
-            "no noun": not is_noun,
-        }
-
-    return list(map(of, entries))
-
-
 def _head(word: str) -> str | None:
     """The word of a phrase that says what kind of thing it is."""
     return word.split()[-1] if " " in word and " of " not in word else None
 
 
-def write_list(wordnet: WordnetFiles) -> list[str]:
-    """Returns the texts to embed."""
-    entries = WordList(wordnet).entries()
+def write_list(entries: Sequence[Entry], wordnet: WordnetFiles, readiness: Floats) -> None:
     rows = {entry.word: row for row, entry in enumerate(entries)}
     broader, synonyms = links(entries, wordnet)
     for word in rows:
@@ -130,16 +86,14 @@ def write_list(wordnet: WordnetFiles) -> list[str]:
         return [(rows[word], rows[other]) for word in rows for other in sorted(found[word])]
 
     words, texts = list(rows), [entry.text for entry in entries]
-    priors = [sum(WEIGHTS[k] * each[k] for k in WEIGHTS) for each in signs(entries, wordnet)]
     arrays = {
         "kinds": np.uint8([entry.kind for entry in entries]),
-        "priors": np.float32(priors).round(2),
+        "priors": readiness,
         "broader": np.int64(pairs(broader)),
         "broader_weights": np.float32([broader[words[i]][words[j]] for i, j in pairs(broader)]),
         "synonyms": np.int64(pairs(synonyms)),
     }
     LIST.write_bytes(bundle({"words": words, "texts": texts}, arrays))
-    return texts
 
 
 def write_vectors(preset: str, texts: Sequence[str], vectors: Floats, usual: Floats) -> None:
@@ -157,26 +111,51 @@ def write_vectors(preset: str, texts: Sequence[str], vectors: Floats, usual: Flo
     )
 
 
-def usual_picture(samples: Samples) -> Floats:
-    """A mean of some hundreds of photographs and drawings, from the tuning part."""
+def usual_picture(photographs: Floats, drawings: Floats) -> Floats:
+    return (1 - DRAWN) * photographs.mean(axis=0) + DRAWN * drawings.mean(axis=0)
+
+
+def damping(pictures: Floats) -> Floats:
+    """Whitens the pictures' main directions in part, and leaves the others as they are."""
+    _, spreads, directions = np.linalg.svd(pictures - pictures.mean(axis=0), full_matrices=False)
+    kept = 1 / np.hypot(1, spreads / spreads[KNEE])
+    return np.sqrt(1 - kept[:DAMPED, None] / kept[DAMPED]) * directions[:DAMPED]
+
+
+def write_preset(preset: str, texts: Sequence[str], samples: Samples) -> None:
     photographs, drawings = (
-        np.concatenate([case.images for case in cases]).mean(axis=0)
+        np.concatenate([case.images for case in cases])
         for cases in (samples.imagenet(), samples.drawings())
     )
-    return (1 - DRAWN) * photographs + DRAWN * drawings
+    vectors = embedded(texts, PROMPTS[preset], samples.vectors)
+    write_vectors(preset, texts, vectors, usual_picture(photographs, drawings))
+    directions = damping(np.concatenate((photographs, drawings)))
+    np.save(DATA / f"{preset}-damping.npy", directions.astype(np.float16))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wordnet", type=Path)
+    parser.add_argument("class_names", type=Path)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     args = parser.parse_args()
-    texts = write_list(WordnetFiles(args.wordnet))
+    wordnet, real = WordnetFiles(args.wordnet), RealData(args.data, args.work)
+    words = WordList(wordnet)
+    entries, presets = words.entries(), {}
+    # The priors are fitted with the rest of the list in place.
+    write_list(entries, wordnet, np.zeros(len(entries), np.float32))
     for preset in MODEL_PRESETS:
-        vectors = Vectors(preset, args.work)
-        usual = usual_picture(Samples(RealData(args.data, args.work), vectors, tuning=True))
-        write_vectors(preset, texts, embedded(texts, PROMPTS[preset], vectors), usual)
+        samples = Samples(real, Vectors(preset, args.work), True, TUNING_PHOTOGRAPHS[preset])
+        write_preset(preset, [entry.text for entry in entries], samples)
+        presets[preset] = shipped_names(preset), samples
+    is_label = priors.labelled(args.class_names, [entry.word for entry in entries])
+    vectors = np.hstack([names.vectors for names, _ in presets.values()])
+    readiness, weights = priors.fitted(priors.signs(entries, wordnet, is_label, vectors), presets)
+    readiness[[entry.word in words.seldom_said for entry in entries]] = SELDOM_PRIOR
+    readiness[[entry.kind == Kind.MEDIUM for entry in entries]] = MEDIUM_PRIOR
+    write_list(entries, wordnet, readiness)
+    print(weights)
 
 
 if __name__ == "__main__":

@@ -39,8 +39,6 @@ class Entry:
     """The share of the word's uses that falls to each sense that a picture can show."""
     uses: int = USES_OF_CHOSEN
     """How often WordNet's tagged texts use it so, and its definitions if it is a phrase."""
-    is_first_choice: bool = True
-    """Whether WordNet lists it first among its synonyms."""
 
 
 class WordList:
@@ -63,11 +61,17 @@ class WordList:
             for pair in pairwise(re.findall(r"[a-z'-]+|[^a-z ]", synset.definition))
         )
 
+    @property
+    def seldom_said(self) -> set[str]:
+        return self._choices["seldom"]
+
     def entries(self) -> list[Entry]:
         found = {e.word: e for lemma in list(self._wordnet.senses) if (e := self._thing(lemma))}
         found |= {entry.word.lower(): entry for entry in self._chosen()}
         for word in self._choices["delicate"] & found.keys():
             found[word] = replace(found[word], kind=Kind.DELICATE)
+        for word in self._choices["media"]:
+            found[word] = replace(found[word], kind=Kind.MEDIUM)
         return [found[word] for word in sorted(found)]
 
     def _thing(self, lemma: str) -> Entry | None:
@@ -97,7 +101,7 @@ class WordList:
         is_marked = synset.file in (ARTIFACT, FOOD) and ORIGIN_OR_FAITH.search(synset.definition)
         is_delicate = is_marked or not self._delicate.isdisjoint(self._wordnet.ancestors(main))
         kind = Kind.DELICATE if is_delicate else Kind.THING
-        return Entry(lemma, with_article(lemma), kind, senses, uses, leads)
+        return Entry(lemma, with_article(lemma), kind, senses, uses)
 
     def _senses(self, word: str) -> dict[int, float]:
         senses = self._wordnet.senses.get(word.lower(), [])

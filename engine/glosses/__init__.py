@@ -1,4 +1,4 @@
-"""Naming what a word's pictures show, through the model's text tower. Only NumPy is imported."""
+"""Naming what a word's pictures show, through the model's text tower. A lookup needs no model."""
 
 from engine.glosses.english import english_digest, english_names, shipped_names
 from engine.glosses.glosser import Gloss, Glosser

@@ -34,7 +34,8 @@ def shipped_names(model: str) -> Names | None:
                 columns |= {key: stored[key] for key in ("usual_picture", "bias")}
                 vectors = stored["levels"] * stored["steps"]
                 vectors += stored["middles"]
-            return Names(**columns, vectors=vectors, prompts=PROMPTS[preset])
+            columns["damping"] = np.load(DATA / f"{preset}-damping.npy").astype(np.float32)
+            return Names(**columns, vectors=vectors, prompts=PROMPTS[preset], preset=preset)
     return None
 
 
@@ -43,7 +44,7 @@ def english_names(encoder: Encoder, progress: Progress = silent) -> Names:
     columns = _columns()
     vectors = embedded(columns["texts"], ONE_PROMPT, encoder, progress)
     columns |= dict.fromkeys(("usual_picture", "bias"), np.zeros(vectors.shape[1], np.float32))
-    return Names(**columns, vectors=vectors, prompts=ONE_PROMPT)
+    return Names(**columns, vectors=vectors, damping=vectors[:0], prompts=ONE_PROMPT, preset=None)
 
 
 def english_digest() -> str:

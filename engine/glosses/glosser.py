@@ -1,9 +1,9 @@
 """Scores every name for a word's pictures.
 
     fit(name)   = the name's cosine to the pictures, as a standard score among the English names
-    score(name) = 2 fit + 1.15 log(sum of exp(2.1 fit) over it and its narrower names) + prior
+    score(name) = 4 fit + 0.94 log(1 + its narrower names' likelihood / its own) + prior
 
-The sum is why "lamp" beats "table lamp": it gathers what "desk lamp" and "floor lamp" earn too.
+The middle term is why "lamp" beats "table lamp": it gathers what "desk lamp" and others earn too.
 Standard scores let one set of constants serve every model. Names then lose points for repeating a
 better one, and for being unfit to say of a person.
 """
@@ -16,15 +16,17 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import Doubles, Floats, Ints, Mask
-from engine.glosses.confidence import confidences, evidence
+from engine.glosses.confidence import Evidence, Judge
 from engine.glosses.consensus import consensus
+from engine.glosses.fits import standard_fits, support
 from engine.glosses.names import Kind, Names
 from engine.glosses.own import beside_english
 from engine.glosses.people import PeopleGuard
 from index_config.errors import InputError, ModelError
 from index_config.words import folded
 
-_FIT, _SUPPORT, _SHARPNESS = 2.0, 1.15, 2.1
+# benchmarks/glosses/build.py fits these with the priors.
+_FIT, _SUPPORT = 3.99, 0.94
 # Among the best few, a name loses this for a better synonym, and for each better name that ends in
 # the same word.
 _CROWD, _SYNONYM, _SAME_HEAD = 32, 7.0, 0.7
@@ -41,6 +43,7 @@ _CONCRETENESS = {
     Kind.COLOUR: 4.0,
     Kind.DELICATE: 4.5,
     Kind.OWN: np.nan,
+    Kind.MEDIUM: 3.5,
 }
 
 
@@ -76,8 +79,7 @@ class Glosser:
         ]
         """A rough rating from 1 to 5, by the kind of name. NaN for a user's words."""
 
-        self._narrower, self._broader = np.ascontiguousarray(names.broader.T)
-        self._guard = PeopleGuard(names)
+        self._guard, self._judge = PeopleGuard(names), Judge(names)
 
     def scores(self, images: Floats) -> Floats:
         """A score for each of `words`, given one word's pictures as unit rows."""
@@ -88,41 +90,39 @@ class Glosser:
         return next(self.best_of_each([images], k, among))
 
     def scores_of_each(self, sets: Iterable[Floats]) -> Iterator[Floats]:
-        for _, fits in self._fits(sets):
+        for _, _, fits in self._fits(sets):
             yield self._scores(fits)[self._offered]
 
     def best_of_each(
         self, sets: Iterable[Floats], k: int, among: Mask | None = None
     ) -> Iterator[list[Gloss]]:
-        for slots, scores, features in self.evidence_of_each(sets, k, among):
-            sure = confidences(features, self._is_own[self._offered[slots]])
+        for slots, rows, scores, evidence in self.evidence_of_each(sets, k, among):
+            sure = self._judge.confidences(evidence, rows)
             words = [self.words[slot] for slot in slots]
             yield list(map(Gloss, slots.tolist(), words, scores.tolist(), sure.tolist()))
 
     def evidence_of_each(
         self, sets: Iterable[Floats], k: int, among: Mask | None = None
-    ) -> Iterator[tuple[Ints, Floats, Doubles]]:
-        """The best names' slots and scores, and the features that give their confidences."""
+    ) -> Iterator[tuple[Ints, Ints, Floats, Evidence]]:
+        """The best names' slots, rows and scores, and what their confidences rest on."""
         slots = np.arange(len(self.words)) if among is None else np.flatnonzero(among)
         rows = self._offered[slots]
-        for pictures, fits in self._fits(sets):
+        for images, query, fits in self._fits(sets):
             scores = self._scores(fits)
             best = _in_order(scores[rows], k)
             best = best[scores[rows[best]] > -_WITHHELD / 2]
-            features = evidence(
-                rows[best], scores, fits, self._names.priors, self._is_own, pictures
-            )
-            yield slots[best], scores[rows[best]], features
+            first = int(self._offered[scores[self._offered].argmax()])
+            evidence = self._judge.evidence(first, images, query, fits, scores)
+            yield slots[best], rows[best], scores[rows[best]], evidence
 
-    def _fits(self, sets: Iterable[Floats]) -> Iterator[tuple[int, Floats]]:
+    def _fits(self, sets: Iterable[Floats]) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """Each word's pictures, their consensus, and every name's fit to that."""
         remaining, names = iter(sets), self._names
         while block := [self._checked(images) for images in islice(remaining, _BLOCK)]:
             queries = np.stack([consensus(images, names.usual_picture) for images in block])
-            for images, cosines in zip(
-                block, (queries - names.bias) @ names.vectors.T, strict=True
-            ):
-                english = cosines[: self._english]
-                yield len(images), (cosines - english.mean()) / max(english.std(), 1e-6)
+            yield from zip(
+                block, queries, standard_fits(queries, names, self._english), strict=True
+            )
 
     def _checked(self, images: Floats) -> Floats:
         if not len(images):
@@ -133,11 +133,7 @@ class Glosser:
 
     def _scores(self, fits: Floats) -> Floats:
         names = self._names
-        likelihoods = np.exp((_SHARPNESS * (fits - fits.max())).clip(min=-60))
-        lent = likelihoods[self._narrower] * names.broader_weights
-        support = likelihoods + np.bincount(self._broader, lent, len(fits)).astype(np.float32)
-        scores: Floats = _FIT * fits + _SUPPORT * np.log(support) + names.priors
-        scores += _SUPPORT * _SHARPNESS * fits.max()
+        scores: Floats = _FIT * fits + _SUPPORT * support(fits, names) + names.priors
         if (withheld := self._guard.withheld(fits)) is not None:
             scores[withheld] -= _WITHHELD
         self._thin_out(scores)

@@ -31,6 +31,8 @@ class Kind(IntEnum):
     """A thing that would be a guess or an insult beside a person: a veil, a temple, an ape."""
     OWN = 8
     """From a user's list."""
+    MEDIUM = 9
+    """How a picture was made, such as "clip art", which translates nothing that it shows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +55,12 @@ class Names:
     """The model's mean vector for pictures of all kinds, or zeros where that is not known."""
     bias: Floats
     """Taken from every query, so that no name fits all pictures. Zeros where it is not known."""
+    damping: Floats
+    """The directions in which pictures vary most, scaled for `fits.damped`. It may have no rows."""
     prompts: Sequence[str]
     """The sentences that each text was put in. Its vector is their mean."""
+    preset: str | None
+    """None for any other model."""
 
     def __len__(self) -> int:
         return len(self.words)
@@ -78,7 +84,9 @@ class Names:
             rows[self.synonyms[synonyms]],
             self.usual_picture,
             self.bias,
+            self.damping,
             self.prompts,
+            self.preset,
         )
 
     def __add__(self, other: "Names") -> "Names":
@@ -93,12 +101,14 @@ class Names:
             np.concatenate((self.synonyms, other.synonyms + len(self))),
             self.usual_picture,
             self.bias,
+            self.damping,
             self.prompts,
+            self.preset,
         )
 
     def to_bytes(self) -> bytes:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        about = {key: arrays.pop(key) for key in ("words", "texts", "prompts")}
+        about = {key: arrays.pop(key) for key in ("words", "texts", "prompts", "preset")}
         return bundle(about, arrays | {"vectors": self.vectors.astype(np.float16)})
 
     @classmethod

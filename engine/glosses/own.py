@@ -13,7 +13,7 @@ from index_config.errors import InputError
 from index_config.models import DEFAULT_MODEL
 from index_config.words import folded, spelling, word_fault
 
-# Someone took the trouble to list the word, so it counts as much as a common English one.
+# Someone took the trouble to list the word, so it counts as much as an everyday English one.
 PRIOR = 5.5
 
 
@@ -56,7 +56,9 @@ def own_names(
         synonyms=no_links,
         usual_picture=english.usual_picture,
         bias=english.bias,
+        damping=english.damping[:0],
         prompts=english.prompts,
+        preset=english.preset,
     )
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from matplotlib.cbook import get_sample_data
 
-from benchmarks.glosses.samples import read_names
+from benchmarks.glosses.samples import Case, read_names
+from benchmarks.glosses.sureness import firsts
 from engine import Index
 from engine.embed import load_text_encoder
 from engine.glosses import Glosser, shipped_names
@@ -42,8 +43,9 @@ def test_photographs_get_their_names(real, index, table, english):
             files[word].append(table.parent / path)
     assert len(files) == 174
     words = [(index.embed(each), gold[word]) for word, each in files.items()]
-    # Two points under what benchmarks.glosses measures, since this is a smaller draw.
-    for count, least in ((1, (0.61, 0.845)), (3, (0.74, 0.935))):
+    # The targets for top-1, top-5 and coverage. Two are not met, and only kept from falling: top-1
+    # from three photographs (0.80), and coverage from one (0.60).
+    for count, least in ((1, (0.62, 0.86, 0.38)), (3, (0.76, 0.95, 0.6))):
         cases = [
             (images[start : start + count], names)
             for images, names in words
@@ -57,8 +59,12 @@ def test_photographs_get_their_names(real, index, table, english):
             ]
         )
         assert right[:, 0].mean() >= least[0] and right.any(axis=1).mean() >= least[1]
-        sure = np.array([best[0].confidence >= 0.7 for best in found])
-        assert sure.sum() >= 50 and right[sure, 0].mean() >= 0.7
+        judged = firsts([glosser], [Case(*case) for case in cases])
+        assert judged.precision >= 0.7 and judged.coverage >= least[2]
+        assert judged.confidence.mean() == pytest.approx(judged.is_right.mean(), abs=0.08)
+    ones = np.array([images[0] for images, _ in words])
+    unrelated = np.random.default_rng(0).permutation(ones).reshape(-1, 3, ones.shape[1])
+    assert firsts([glosser], [Case(images, ()) for images in unrelated]).is_sure.mean() <= 0.05
 
 
 def test_people_get_no_guess_at_who_they_are(real, index, english):

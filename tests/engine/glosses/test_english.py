@@ -73,10 +73,10 @@ def test_damaged_names_are_one_clear_error(data):
         Names.from_bytes(data)
 
 
-def test_a_lookup_imports_nothing_heavy():
+def test_a_lookup_imports_no_model_and_no_word_frequencies():
     program = (
         "import sys; from engine.glosses import Glosser, shipped_names\n"
         "names = shipped_names('accurate'); Glosser(names).best(names.vectors[:3], 5)\n"
-        "print(sorted({'torch', 'numba', 'scipy', 'wordfreq', 'PIL'} & set(sys.modules)))"
+        "print(sorted({'torch', 'wordfreq', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

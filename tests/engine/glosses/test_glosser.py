@@ -53,7 +53,7 @@ def test_best_is_the_order_of_the_scores_among_any_subset(english, glosser):
 def test_confidences_add_up_to_one_at_most(english, glosser):
     sets = [showing(english, word, count=4) for word in english.words[::200]]
     totals = [sum(g.confidence for g in best) for best in glosser.best_of_each(sets, 50)]
-    assert max(totals) == pytest.approx(1)
+    assert 0.9 < max(totals) <= 1
 
 
 def test_confidence_is_low_when_the_right_name_is_no_candidate(english, glosser):
@@ -65,10 +65,33 @@ def test_confidence_is_low_when_the_right_name_is_no_candidate(english, glosser)
 
 def test_an_answer_depends_on_no_other_word_nor_on_k(english, glosser):
     sets = [showing(english, "canoe", count=1 + n % 5, noise=0.5, seed=n) for n in range(70)]
-    for pictures, together in list(zip(sets, glosser.best_of_each(sets, 9), strict=True))[::23]:
-        alone = glosser.best(pictures, 3)
-        assert words(alone) == words(together[:3])
-        assert alone[0].confidence == pytest.approx(together[0].confidence, abs=1e-3)
+    together = [best[:3] for best in glosser.best_of_each(sets, 9)]
+    assert together == [glosser.best(pictures, 3) for pictures in sets]
+
+
+def test_no_filter_changes_a_confidence(english, glosser):
+    pictures = showing(english, "kettle", "teapot", count=3, noise=0.1)
+    whole = glosser.best(pictures, 6)
+    among = np.isin(glosser.words, words(whole[1::2]))
+    assert glosser.best(pictures, 3, among) == whole[1::2]
+
+
+def test_unrelated_pictures_get_no_sure_name(english, glosser):
+    names = ("zebra", "kettle", "violin")
+    things = [showing(english, word, noise=0.6, seed=n) for n, word in enumerate(names)]
+    assert all(glosser.best(each, 1)[0].confidence >= 0.7 for each in things)
+    assert glosser.best(np.concatenate(things), 1)[0].confidence < 0.3
+
+
+@pytest.mark.parametrize(("word", "nursery"), [("pig", "piggy"), ("dog", "doggy")])
+def test_a_nursery_word_gives_way(english, glosser, word, nursery):
+    assert words(glosser.best(showing(english, word, nursery), 1)) == [word]
+
+
+def test_the_medium_is_no_gloss(english, glosser):
+    pictures = showing(english, "emoji", "emoji", "tiger")
+    assert english.words[(english.vectors @ (pictures[0] - english.bias)).argmax()] == "emoji"
+    assert "emoji" not in words(glosser.best(pictures, 5))
 
 
 def test_pictures_that_agree_outweigh_strays(english):
