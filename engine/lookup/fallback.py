@@ -19,7 +19,7 @@ from engine.results.lookups import Translation
 from index_config.words import folded
 
 FEATURES = ("bias", "odds", "pictured", "pictured_share", "agrees", "likeness", "concreteness")
-WEIGHTS = np.array([0.71, 1.02, 0.51, -2.69, 2.29, -1.72, 1.07])
+WEIGHTS = np.array([1.21, 0.57, 0.64, -1.72, 2.07, -2.85, 0.55])
 # A target that has pictures of all of a word's glosses seldom lacks the word. A gloss must then be
 # this likely to be offered, and less so as fewer of them have pictures.
 LEAST_IF_ALL_PICTURED = 0.75

@@ -146,6 +146,12 @@ def test_glosses_stand_beside_a_doubtful_answer_only(beside):
     assert not any(each.gloss for each in beside.lexicon("gd", method="calibrated"))
 
 
+def test_batching_changes_no_gloss(alone, beside):
+    for index in (alone, beside):
+        words = index.words("gd")
+        assert list(index.translate_many(words, "gd")) == [index.translate(w, "gd") for w in words]
+
+
 def test_a_confident_lookup_does_not_load_the_list(beside, monkeypatch):
     monkeypatch.setattr("engine.embed.english.shipped_names", None)
     with Index(beside.place) as fresh:
