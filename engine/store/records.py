@@ -46,6 +46,7 @@ class FileRecords(Database):
     def delete(self, topic: str, keys: Iterable[str]) -> None:
         statement = "DELETE FROM records WHERE topic = ? AND key = ?"
         self._delete(statement, [(topic, key) for key in keys])
+        self._shrink()
 
     def topics(self) -> list[str]:
         return [row[0] for row in self._select("SELECT DISTINCT topic FROM records ORDER BY 1")]

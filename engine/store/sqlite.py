@@ -14,6 +14,8 @@ from index_config.layout import replacing
 from index_config.receipts import Receipts
 
 LAST_ROWID, ALWAYS_COMPACTED_BYTES = 1 << 40, 64 << 20
+FEWEST_FREED_BYTES = 1 << 20
+_FREE_BYTES = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
 
 
 class Database:
@@ -56,6 +58,14 @@ class Database:
         for (free_pages,) in self._select("PRAGMA freelist_count"):
             if free_pages or self._path.stat().st_size < ALWAYS_COMPACTED_BYTES:
                 self._select("VACUUM")
+
+    def _shrink(self) -> None:
+        """Give back the room of deleted rows once it is most of a large file."""
+        for (free,) in self._select(_FREE_BYTES):
+            if free > max(FEWEST_FREED_BYTES, self._path.stat().st_size // 2):
+                # It needs room for a copy, and can wait for a day when there is some.
+                with suppress(StoreError):
+                    self._select("VACUUM")
 
     def salvage(self) -> int:
         """Replace the file by those of its rows that can still be read, and count them."""

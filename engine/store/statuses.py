@@ -1,6 +1,5 @@
 """The status of every item that an ingest was given, and the searches that it has made."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
@@ -54,6 +53,8 @@ class Items(Database):
         """An item stays `stored` until it gives another image, and keeps its credit until it is
         given another. `revise` overrides both."""
         self._insert(_RECORD, [(language, *vars(item).values()) for item in items])
+        if items:
+            self._index_words()
 
     def revise(self, language: str, items: Sequence[Item], gone: Sequence[Item]) -> None:
         """Overwrite `items`, and forget those that are `gone`."""
@@ -77,14 +78,11 @@ class Items(Database):
         return next(map(_item, self._select(query, origin, language, word)), None)
 
     def of_words(self, language: str, words: Collection[str]) -> list[Item]:
-        """This reads the whole table, so ask for many words at once."""
-        query = (
-            f"SELECT {', '.join(_COLUMNS)} FROM items WHERE lang = ? AND "
-            "hex(word) IN (SELECT value FROM json_each(?)) ORDER BY rowid"
-        )
-        # SQLite's JSON would cut a word short at a NUL.
-        wanted = json.dumps([word.encode().hex().upper() for word in words])
-        return list(map(_item, self._select(query, language, wanted))) if words else []
+        """For a writer. They come in the order in which they were recorded."""
+        self._index_words()
+        query = f"SELECT rowid, {', '.join(_COLUMNS)} FROM items WHERE word = ? AND lang = ?"
+        rows = [row for word in set(words) for row in self._select(query, word, language)]
+        return [_item(row[1:]) for row in sorted(rows)]
 
     def words_from(self, language: str, start: str) -> set[str]:
         """The words that have an item whose origin has this start."""
@@ -99,7 +97,7 @@ class Items(Database):
     def each(self, language: str, word: str | None = None) -> Iterator[Item]:
         query = (
             f"SELECT rowid, {', '.join(_COLUMNS)} FROM items WHERE rowid > ? AND lang = ? AND "
-            "word = coalesce(?, word) ORDER BY rowid LIMIT ?"
+            f"{'? IS NULL' if word is None else 'word = ?'} ORDER BY rowid LIMIT ?"
         )
         last = 0
         while rows := self._select(query, last, language, word, ROWS_PER_READ):
@@ -115,13 +113,17 @@ class Items(Database):
         pairs, gone = {(each.word, each.content_hash) for each in images}, set(words)
         if not self.exists():
             return
-        # One pass with a function: an index on words would slow every ingest for a rare removal.
+        self._index_words()
         with self._transaction() as connection:
             connection.create_function("goes", 2, lambda *pair: pair[0] in gone or pair in pairs)
-            connection.execute(
-                "DELETE FROM items WHERE lang = ? AND goes(word, content_hash)", [language]
+            connection.executemany(
+                "DELETE FROM items WHERE word = ? AND lang = ? AND goes(word, content_hash)",
+                [(word, language) for word in gone | {word for word, _ in pairs}],
             )
-            connection.execute("DELETE FROM searches WHERE lang = ? AND goes(word, '')", [language])
+            connection.executemany(
+                "DELETE FROM searches WHERE word = ? AND lang = ?",
+                [(word, language) for word in gone | {word for word, image in pairs if not image}],
+            )
 
     def discard_language(self, language: str) -> None:
         for table in ("items", "searches"):
@@ -144,6 +146,10 @@ class Items(Database):
             "DELETE FROM items WHERE origin = ? AND lang = ? AND word = ?",
             [(service, language, word)],
         )
+
+    def _index_words(self) -> None:
+        """It is not in the schema, which a reader applies too: only a write may change format 1."""
+        self._select("CREATE INDEX IF NOT EXISTS items_by_word ON items (word)")
 
 
 def _item(row: Sequence[Any]) -> Item:
