@@ -1,15 +1,20 @@
 """How ingest and lookups grow with the corpus.
 
 Each CORPUS holds en.parquet and qaa.parquet. Its index, and what that cost to build, are kept
-beside them and reused.
+beside them and reused. With --storage, it measures disk, cold lookups and small writes instead.
 """
 
 import argparse
 import json
+import os
+import resource
+import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.baseline import read_words
@@ -82,12 +87,70 @@ def lookups(corpus: Path, count: int) -> str:
     return " | ".join(cells)
 
 
+def evict(index: Path) -> None:
+    """Drop this index's files from the page cache. Linux only."""
+    for path in filter(Path.is_file, index.rglob("*")):
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def command_cost(index: Path, first: list[object], second: list[object]) -> str:
+    """Of two like commands: one that finds the index on disk, then one that finds it cached."""
+    evict(index)
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+    evicted = run_measured([*ENGINE, *first, "--index", index])
+    read = 512 * (resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock - before)
+    cached = run_measured([*ENGINE, *second, "--index", index])
+    return (
+        f"{cached.cpu_seconds:.2f} | {cached.seconds:.2f} | {evicted.cpu_seconds:.2f} "
+        f"| {evicted.seconds:.2f} | {read / 1e6:,.0f}"
+    )
+
+
+def storage(corpus: Path, scratch: Path) -> None:
+    """Each command is a new process, on a copy of the index."""
+    subprocess.run(["cp", "-a", corpus / "index", place := scratch / "index"], check=True)
+    with Index(place) as index:
+        info, words, foreign = index.info(), index.words("en"), index.words("qaa")[0]
+        going = [index.entries(word, "en")[0].images[0].content_hash for word in words[-2:]]
+        index.translate(foreign, "qaa")
+    images = sum(each.images for each in info.languages.values())
+    apparent = sum(path.stat().st_size for path in place.rglob("*"))
+    print(
+        f"\n{images:,} images take {disk_bytes(place) / images:,.0f} bytes each on disk, and "
+        f"{apparent / images:,.0f} in an archive.\n\n"
+        "| Command | Cached: CPU s | s | Evicted: CPU s | s | MB read |\n" + "|---" * 6 + "|"
+    )
+    commands: dict[str, list[list[object]]] = {}
+    for search in ("scan", "neighbours"):
+        lookup: list[object] = ["translate", foreign, "--from", "qaa", "--search", search]
+        commands[f"translate by {search}"] = [lookup, lookup]
+        commands[f"avgmax by {search}"] = [[*lookup, "--method", "avgmax"]] * 2
+    additions = commands["add ten images to ten words"] = []
+    for seed in range(2):
+        vectors = np.random.default_rng(seed).standard_normal((10, info.dimension))
+        table = pa.table({"word": words[10 * seed :][:10], "vector": list(vectors)})
+        pq.write_table(table, file := scratch / f"ten-{seed}.parquet")
+        additions.append(["ingest", "vectors", file, "--lang", "en", "--model", info.model])
+    commands["remove an image"] = [["remove", "image", each, "--lang", "en"] for each in going]
+    for name, pair in commands.items():
+        print(f"| {name} | {command_cost(place, *pair)} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", metavar="CORPUS", type=Path, nargs="+")
     parser.add_argument("--queries", type=int, default=30, help="0 only builds")
+    parser.add_argument("--storage", action="store_true")
     arguments = parser.parse_args()
     print(machine())
+    if arguments.storage:
+        for corpus in arguments.corpora:
+            built(corpus)
+            with tempfile.TemporaryDirectory(dir=corpus) as scratch:
+                storage(corpus, Path(scratch))
+        return
     print(
         "| Images | Ingest, s | CPU s | Private GB | Disk GB | avgmax ms | Agreement | Default ms "
         "| Agreement with a scan |"
