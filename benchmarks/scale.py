@@ -113,7 +113,7 @@ def storage(corpus: Path, scratch: Path) -> None:
     subprocess.run(["cp", "-a", corpus / "index", place := scratch / "index"], check=True)
     with Index(place) as index:
         info, words, foreign = index.info(), index.words("en"), index.words("qaa")[0]
-        going = [index.entries(word, "en")[0].images[0].content_hash for word in words[-2:]]
+        going = [index.entries(word, "en")[0].images[0] for word in words[-4:]]
         index.translate(foreign, "qaa")
     images = sum(each.images for each in info.languages.values())
     apparent = sum(path.stat().st_size for path in place.rglob("*"))
@@ -133,7 +133,10 @@ def storage(corpus: Path, scratch: Path) -> None:
         table = pa.table({"word": words[10 * seed :][:10], "vector": list(vectors)})
         pq.write_table(table, file := scratch / f"ten-{seed}.parquet")
         additions.append(["ingest", "vectors", file, "--lang", "en", "--model", info.model])
-    commands["remove an image"] = [["remove", "image", each, "--lang", "en"] for each in going]
+    for key, images_going in (("content_hash", going[:2]), ("origin", going[2:])):
+        commands[f"remove an image by its {key}"] = [
+            ["remove", "image", getattr(each, key), "--lang", "en"] for each in images_going
+        ]
     for name, pair in commands.items():
         print(f"| {name} | {command_cost(place, *pair)} |", flush=True)
 

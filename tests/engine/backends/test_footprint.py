@@ -18,6 +18,7 @@ from engine.backends.folder import edge, seal
 from engine.backends.folder.edge import EdgeCollection, create_collection
 from engine.backends.folder.padding import BLOCK_BYTES, LENGTHS, Padding, files_of
 from engine.backends.folder.seal import Seal
+from engine.pack.segment import Segment
 from engine.results.items import Item, Status
 from engine.store.records import FileRecords
 from engine.store.statuses import Items, Removed
@@ -197,3 +198,20 @@ def test_deleted_records_give_their_room_back(tmp_path):
     assert file.stat().st_size < 100_000
     with closing(sqlite3.connect(file)) as connection:
         assert connection.execute("SELECT value FROM records").fetchall() == [(b"kept",)]
+
+
+def test_removing_an_image_by_its_origin_reads_only_its_words_vectors(index, monkeypatch):
+    add(index, "en", clustered_words("en", [6] * 40, 64, seed=0))
+    add(index, "en", clustered_words("new", [3] * 2, 64, seed=1))
+    first, *rest = index.entries("en7", "en")[0].images
+    read, points = set(), Segment.points
+
+    def noted(self, words, most):
+        read.update(self.words[word] for word in words)
+        return points(self, words, most)
+
+    monkeypatch.setattr(Segment, "points", noted)
+    index.remove_image(f" {first.origin} ")
+    assert "en7" in read
+    assert read <= {"en7", "new0", "new1"}
+    assert list(index.entries("en7", "en")[0].images) == rest
