@@ -7,6 +7,7 @@ import weakref
 from contextlib import suppress
 
 from engine.arrays import Floats
+from engine.backends.folder.padding import Padding
 from engine.backends.folder.seal import Seal
 from engine.store.points import Collection, Hits
 from index_config.errors import DamageError, IndexBusyError, StoreError
@@ -69,6 +70,8 @@ class EdgeReader:
             raise DamageError(f"The Qdrant collection at {path} is missing")
         if not os.access(path, os.W_OK):
             raise IndexBusyError("Qdrant cannot open a collection that it cannot write to.")
+        if not Padding.read(path).has_room():
+            raise IndexBusyError("The disk is too full for Qdrant to open its collection.")
         if self._owned or seal is None:
             from engine.backends.folder.edge_process import EdgeProcess
 

@@ -7,6 +7,7 @@ would hold every byte. Only the holder of the collection's `LOCK` may change a f
 import errno
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,6 +52,12 @@ class Padding:
         """A size that is neither of the file's two lengths is damage, and is left to show."""
         cut, full = self.lengths.get(name, (size, size))
         return full if size == cut else size
+
+    def has_room(self) -> bool:
+        """Some file systems give room to zeros, or to those that are read through a map. Where
+        there is none, that ends the process."""
+        needed = sum(full - cut for cut, full in self.lengths.values())
+        return needed <= shutil.disk_usage(self.collection).free
 
     def restore(self) -> None:
         for name, path in self._files():
