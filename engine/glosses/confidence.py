@@ -90,7 +90,7 @@ class Judge:
     def confidences(self, evidence: Evidence, rows: Ints) -> Doubles:
         """None is above that of a name with a higher score, and they add up to 1 at most."""
         fitted = _fitted()[calibration(self._names.preset, evidence.is_own)]
-        odds = evidence.features @ [fitted[feature] for feature in FEATURES]
+        odds = float(evidence.features @ [fitted[feature] for feature in FEATURES])
         first = 1 / (1 + math.exp(-max(odds, -60)))
         return np.fmin(first, (1 - first) * fitted["others"] * evidence.shares[rows])
 
