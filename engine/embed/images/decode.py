@@ -27,6 +27,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "BMP", "TIFF", "ICO", 
 # A JPEG decoded at a reduced scale keeps this many times the pixels a side that the model sees.
 _DRAFT_MARGIN = 2
 _SAMPLES_A_SIDE = 3
+_PIXELS_WORTH_FILTERING = range(100_000, 800_000)
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PNG_TEXT = (b"tEXt", b"zTXt", b"iTXt")
 _UPRIGHTING = {
@@ -100,7 +101,12 @@ def make_thumbnail(image: Image.Image) -> bytes:
     """A JPEG of a decoded image, at most `THUMBNAIL_SIDE` pixels a side."""
     scale = min(1.0, THUMBNAIL_SIDE / max(image.size))
     size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
-    if min(image.size) > THUMBNAIL_SIDE * _SAMPLES_A_SIDE:
+    if image.mode == "RGB" and image.width * image.height in _PIXELS_WORTH_FILTERING:
+        from engine.embed.images.resize import resized
+
+        across, down = ((length, 0, length) for length in size)
+        small = Image.fromarray(resized(image, across, down, is_cubic=False))
+    elif min(image.size) > THUMBNAIL_SIDE * _SAMPLES_A_SIDE:
         # A few samples for each pixel look as good as all of them, and spare a pass over the image.
         sampled = (size[0] * _SAMPLES_A_SIDE, size[1] * _SAMPLES_A_SIDE)
         small = image.resize(sampled, Image.Resampling.NEAREST).reduce(_SAMPLES_A_SIDE)

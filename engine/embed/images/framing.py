@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from engine.arrays import Bytes
-from engine.embed.images.resize import shrunk_square
+from engine.embed.images.resize import resized
 
 # Past this ratio of sides, resizing the whole picture before cropping it wastes real memory.
 _LONGEST_RESIZED_WHOLE = 8
@@ -46,9 +46,9 @@ class Framing:
         if max(width, height) <= _LONGEST_RESIZED_WHOLE * side:
             if image.width * image.height in _PIXELS_WORTH_COPYING:
                 is_cubic = self.resampling == Image.Resampling.BICUBIC
-                return shrunk_square(image, (width, height), (left, top), side, is_cubic)
-            resized = image.resize((width, height), self.resampling)
-            return np.asarray(resized.crop((left, top, left + side, top + side)))
+                return resized(image, (width, left, side), (height, top, side), is_cubic)
+            whole = image.resize((width, height), self.resampling)
+            return np.asarray(whole.crop((left, top, left + side, top + side)))
         source_box = (
             left * image.width / width,
             top * image.height / height,
