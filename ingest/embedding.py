@@ -1,5 +1,6 @@
 """The stage from pixels to vectors: in batches, each image once."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from ingest.intake import Decoded, Intake, Outcome, Undecoded
 from ingest.record import Embedded
 
 MOST_WAITING = 4096
+# Far more than can be embedded while one image waits its turn.
+RECENT_IMAGES = 16_384
 
 
 class Embedding:
@@ -16,6 +19,7 @@ class Embedding:
 
     def __init__(self, writer: Writer, intake: Intake, model: str) -> None:
         self._writer, self._intake, self._model = writer, intake, model
+        self._recent: OrderedDict[bytes, None] = OrderedDict()
         self.embedded = 0
 
     def run(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -31,9 +35,9 @@ class Embedding:
                 image = self._intake.decode(image.content_hash, image.data)
             if isinstance(image, Decoded):
                 # It may have been embedded while it waited its turn.
-                image = self._intake.stored(image.content_hash) or batch.setdefault(
-                    image.content_hash, image
-                )
+                key = image.content_hash
+                stored = self._intake.stored(key) if key in self._recent else None
+                image = stored or batch.setdefault(key, image)
             waiting.append(outcome if image is outcome.image else replace(outcome, image=image))
             full = self._intake.embedder and len(batch) >= self._intake.embedder.batch_size
             if not batch or full or len(waiting) == MOST_WAITING:
@@ -49,6 +53,9 @@ class Embedding:
         self._writer.create(self._model, embedded.shape[1])
         self._writer.pictures.add((key, vectors[key], batch[key].thumbnail) for key in batch)
         self.embedded += len(batch)
+        self._recent.update(dict.fromkeys(batch))
+        while len(self._recent) > RECENT_IMAGES:
+            self._recent.popitem(last=False)
         return [
             replace(each, image=Embedded(each.image.content_hash, vectors[each.image.content_hash]))
             if isinstance(each.image, Decoded)

@@ -16,8 +16,8 @@ from index_config.schema import content_hash
 from ingest.pages import MOST_PAGE_BYTES, cld2_codes, html_text, page_fault, sentences_with
 from ingest.record import Embedded, Record, Unusable, Url
 from ingest.run import Run
-from ingest.web.client import Request
 from ingest.web.errors import FetchError
+from ingest.web.messages import Request
 
 MOST_DOWNLOAD_BYTES = 20 << 20
 DECODERS, PAGES_REMEMBERED = min(16, os.cpu_count() or 1), 256

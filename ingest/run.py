@@ -1,11 +1,14 @@
 """What the stages of one ingest share."""
 
 import threading
+from typing import TYPE_CHECKING
 
 from engine.write.writer import Writer
 from index_config.shard import Shard
 from ingest.options import Options
-from ingest.web.fetcher import Fetcher
+
+if TYPE_CHECKING:
+    from ingest.web.fetcher import Fetcher
 
 
 class Run:
@@ -16,8 +19,10 @@ class Run:
         self._lock = threading.Lock()
 
     @property
-    def fetcher(self) -> Fetcher:
+    def fetcher(self) -> "Fetcher":
         """Started on first use, so that a local ingest never touches the network."""
+        from ingest.web.fetcher import Fetcher
+
         with self._lock:
             self._fetcher = self._fetcher or Fetcher(self.options)
             return self._fetcher

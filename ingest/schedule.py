@@ -144,5 +144,7 @@ class Schedule:
             self._local.popleft() if self._local and self._arrived.empty() else self._arrived.get()
         )
         self._jobs, self._held_bytes = self._jobs - 1, self._held_bytes - job.held_bytes
-        self._jobs_by_word -= Counter([job.word])
+        self._jobs_by_word[job.word] -= 1
+        if not self._jobs_by_word[job.word]:
+            del self._jobs_by_word[job.word]
         return job.future.result()

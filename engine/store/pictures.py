@@ -48,8 +48,8 @@ class FilePictures(Database):
         return next((small for _, _, small in self.read([image_hash])), None)
 
     def read(self, hashes: Iterable[bytes]) -> list[Picture]:
-        query, keys = "SELECT * FROM pictures WHERE hash = ?", hashes if self.exists() else ()
-        rows = [row for key in keys for row in self._select(query, key)]
+        query = "SELECT * FROM pictures WHERE hash = ?"
+        rows = [row for key in hashes for row in self._select(query, key)]
         if not all(map(self._is_sound, rows)):
             raise self._damaged()
         return [(key, _halves(vector), small) for key, vector, small in rows]

@@ -10,8 +10,8 @@ from yarl import URL
 
 from ingest.record import Url
 from ingest.run import Run
-from ingest.web.client import Request
 from ingest.web.errors import FetchError
+from ingest.web.messages import Request
 
 MOST_REPLY_BYTES = 16 << 20
 

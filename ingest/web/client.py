@@ -19,27 +19,11 @@ from ingest.web.errors import FetchError, as_fetch_errors, status_error
 from ingest.web.guard import public_socket, require_public
 from ingest.web.hosts import Hosts
 from ingest.web.manners import AGENT, forbids_use, seconds_to_wait, user_agent
+from ingest.web.messages import Reply, Request
 
 ATTEMPTS, FIRST_BACK_OFF_SECONDS, MOST_REDIRECTS = 3, 0.5, 5
 REDIRECTS = {301, 302, 303, 307, 308}
 ROBOTS_BYTES, ROBOTS_FAILURE_SECONDS, LONGEST_CRAWL_DELAY = 512 * 1024, 60, 10
-
-
-@dataclass(frozen=True)
-class Request:
-    """A body over `most_bytes` is refused, or if `cut`, cut there. `crawling` obeys robot rules."""
-
-    url: Url
-    most_bytes: int
-    cut: bool = False
-    crawling: bool = True
-    gap: float = 0
-
-
-@dataclass(frozen=True)
-class Reply:
-    body: bytes
-    charset: str | None
 
 
 @dataclass

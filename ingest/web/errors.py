@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import aiohttp
-
 from ingest.web.guard import PrivateAddressError
 
 PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
@@ -29,6 +27,8 @@ def status_error(status: int) -> FetchError:
 
 @contextmanager
 def as_fetch_errors() -> Iterator[None]:
+    import aiohttp
+
     try:
         yield
     except PrivateAddressError:

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from ingest.options import Options
 from ingest.record import Url
-from ingest.web.client import ATTEMPTS, Allowance, Client, Reply, Request
+from ingest.web.client import ATTEMPTS, Allowance, Client
 from ingest.web.errors import FetchError
+from ingest.web.messages import Reply, Request
 
 Result = TypeVar("Result")
 

@@ -15,11 +15,11 @@ import pytest
 from ingest import Options
 from ingest.record import Url
 from ingest.web import client
-from ingest.web.client import Request
 from ingest.web.errors import FetchError
 from ingest.web.fetcher import Fetcher
 from ingest.web.guard import is_public
 from ingest.web.manners import forbids_use, seconds_to_wait
+from ingest.web.messages import Request
 from tests.support.server import Reply, Server, in_turn
 
 
