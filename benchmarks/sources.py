@@ -18,7 +18,7 @@ from PIL import Image
 
 from benchmarks.image_server import HOSTS, free_port, numbered
 from benchmarks.ingest import write_drawings
-from benchmarks.measure import ENGINE, machine, run_measured
+from benchmarks.measure import ENGINE, Cost, machine, run_measured
 from engine import Index
 from engine.arrays import spread
 
@@ -64,15 +64,15 @@ class Bench:
                     archive.addfile(header, io.BytesIO(data))
         return self.scratch / "scale.tgz"
 
-    def ingest(self, command: tuple[str, ...], expected: int, *source: object) -> tuple[float, int]:
+    def ingest(self, command: tuple[str, ...], expected: int, *source: object) -> Cost:
         index = self.scratch / "index"
         shutil.rmtree(index, ignore_errors=True)
         measured = run_measured([*command, "ingest", *source, "--lang", "id", "--index", index])
         if Index(index).info().languages["id"].images != expected:
             sys.exit(f"{source} lost images.")
-        return measured.seconds, measured.peak
+        return measured
 
-    def img2dataset(self, program: Path, count: int, threads: int) -> float:
+    def img2dataset(self, program: Path, count: int, threads: int) -> Cost:
         output, cores = self.scratch / f"output-{threads}", len(os.sched_getaffinity(0))
         options = {
             **{"input_format": "tsv", "url_col": "image", "output_format": "dummy"},
@@ -81,17 +81,17 @@ class Bench:
             "number_sample_per_shard": count // cores,
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
-        seconds, *_ = run_measured([program, self.table(count), *flags])
+        measured = run_measured([program, self.table(count), *flags])
         if (
             sum(json.loads(file.read_text())["successes"] for file in output.glob("*_stats.json"))
             != count
         ):
             sys.exit("img2dataset lost images.")
-        return seconds
+        return measured
 
 
 def with_the_model(bench: Bench, count: int) -> None:
-    folder, _ = bench.ingest(ENGINE, count, "folder", bench.folder(count))
+    folder, *_ = bench.ingest(ENGINE, count, "folder", bench.folder(count))
     print(f"folder: {count / folder:.1f} images/s")
     for source in (("table", bench.table(count)), ("mmid", bench.archive(count))):
         print(f"{source[0]}: {folder / bench.ingest(ENGINE, count, *source)[0]:.2f}x as fast")
@@ -99,20 +99,28 @@ def with_the_model(bench: Bench, count: int) -> None:
 
 def without_the_model(bench: Bench, count: int, peer: Path | None) -> None:
     for images in (count // 10, count):
-        seconds, peak = bench.ingest(WITHOUT_MODEL, images, "table", bench.table(images))
-        print(f"{images:,} URLs, no model: {images / seconds:.0f} images/s, {peak / 1e6:.0f} MB")
+        ours = bench.ingest(WITHOUT_MODEL, images, "table", bench.table(images))
+        print(f"{images:,} URLs, no model: {rates(ours, images)}, {ours.peak / 1e6:.0f} MB")
     for threads in (32, 128) if peer else ():
         theirs = bench.img2dataset(peer, count, threads)
         print(
-            f"img2dataset, {threads} threads: {count / theirs:.0f}/s; ours {theirs / seconds:.2f}x"
+            f"img2dataset, {threads} threads: {rates(theirs, count)}; "
+            f"ours {theirs.seconds / ours.seconds:.2f}x, "
+            f"and {theirs.cpu_seconds / ours.cpu_seconds:.2f}x by CPU time"
         )
+
+
+def rates(cost: Cost, images: int) -> str:
+    return (
+        f"{images / cost.seconds:.0f} images/s, {1000 * cost.cpu_seconds / images:.2f} CPU ms each"
+    )
 
 
 def skipping(bench: Bench, count: int) -> None:
     (bench.scratch / "dict").write_text("w0\tword\n")
     for images in (count // 10, count):
         archive = bench.archive(images)
-        seconds, peak = bench.ingest(
+        seconds, peak, _ = bench.ingest(
             WITHOUT_MODEL, IMAGES_PER_WORD, "mmid", archive, "--words", bench.scratch / "dict"
         )
         gunzip, *_ = run_measured(["gzip", "--test", archive])
