@@ -46,6 +46,10 @@ class Evaluate(Core):
 
         The `method` is calibrated, or gloss where the target has no pictures.
         Given an outside system's `scores`, it is that system's accuracy, tested against `method`.
+
+        >>> result = index.eval({"kucing": "cat", "anjing": "dog", "sepeda": "bicycle"}, "id")
+        >>> result.evaluated, result.top1
+        (3, 1.0)
         """
         report = self.report(
             {source: dictionary},
@@ -77,6 +81,11 @@ class Evaluate(Core):
         pictures. The methods also run on any other `indexes`, and then only the words that every
         index has are asked and offered. Each of `scores` is an outside system: a file, a nested
         dict, or a `Scores` that names one. A file's name may hold {lang}.
+
+        >>> gold = {"fr": {"chien": "dog", "maison": "house"}}
+        >>> report = index.report(gold, methods=["calibrated", "csls"])
+        >>> [(each.method, each.top1) for each in report.evaluations]
+        [('calibrated', 1.0), ('csls', 1.0)]
         """
         if not isinstance(dictionaries, Mapping):
             raise InputError('A report takes a dictionary for each language: {"fr": "dict.fr"}.')

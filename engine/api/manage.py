@@ -46,6 +46,11 @@ class Manage(Lists, Naming):
         """Add a source's images to a language.
 
         `model` is a name or your own embedder, and defaults to the index's own.
+
+        >>> from ingest import Folder
+        >>> summary = index.ingest(Folder("pictolex-samples/photos"), "gd")
+        >>> summary.added, summary.words
+        (24, 12)
         """
         if not hasattr(source, "feed"):
             raise InputError(f"Give a source, such as `ingest.Folder(path)`, not {source!r:.60}.")

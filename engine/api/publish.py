@@ -73,6 +73,10 @@ class Publish(Reviews, Naming):
 
         Accepted ones come first, and rejected or disputed ones are left out, unless `reviews` is
         "ignore". A sense without pictures has only those that were accepted.
+
+        >>> best = {each.word: each.translation for each in index.lexicon("fr", k=1)}
+        >>> best["chien"]
+        'dog'
         """
         check_limits(k, min_concreteness)
         if not 0 <= min_confidence <= 1:
@@ -144,6 +148,9 @@ class Publish(Reviews, Naming):
         Formats with pictures are for readers. There `k` is 1 unless it is given, and doubtful
         guesses are left out, unless `doubtful` or a `min_confidence` lets them in, marked.
         The options from `title` to `paper` are kept, as by `set_book_settings`.
+
+        >>> index.publish("french.csv", "fr", k=2).entries
+        400
         """
         file = check_output(path)
         form = choose(Format, form) if form else format_of(path)

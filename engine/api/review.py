@@ -60,6 +60,11 @@ class Reviews(Prune):
         """`translation` is right. Neither it nor its language need be indexed.
 
         A reviewer who repeats a verdict gets their earlier decision back.
+
+        >>> decision = index.accept("rumah", "home", "id")
+        >>> index.standing("rumah", "id").accepted
+        ('home',)
+        >>> undone = index.undo_review(decision.id)
         """
         return self._judge(Verdict.ACCEPTED, word, [translation], source, target, sense, signature)
 

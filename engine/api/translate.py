@@ -51,6 +51,10 @@ class Translate(Lists):
         A doubtful answer has `glosses` beside it. By default they are left out where the model has
         yet to embed their list. With `split`, pictures that show several things give
         `found_senses`.
+
+        >>> best = index.translate("kucing", "id", k=3).translations[0]
+        >>> best.word, best.doubtful
+        ('cat', False)
         """
         (result,) = self.translate_many(
             [word],
@@ -85,6 +89,10 @@ class Translate(Lists):
         """As `translate`, in bulk and in order. An unknown word's error is yielded, not raised.
 
         Without a `search` it scans, or uses a GPU if there is one and the list is long enough.
+
+        >>> cat, unknown = index.translate_many(["kucing", "kucin"], "id")
+        >>> cat.translations[0].word, unknown.suggestions[0]
+        ('cat', 'kucing')
         """
         words = [words] if isinstance(words, str) else words
         asked = source, target, k, method, search, min_concreteness, progress
@@ -115,6 +123,10 @@ class Translate(Lists):
         `vectors` has a row for each picture, as `embed` gives them. Name an indexed `source` if
         the pictures are like its own: its other words then help to rule out wrong translations.
         `word` is the spelling, for the methods that use it.
+
+        >>> vectors = index.embed(["pictolex-samples/corpus/id/kucing/twemoji.webp"])
+        >>> index.translate_vectors(vectors).translations[0].word
+        'cat'
         """
         images = lookup.unit_images(vectors, self._manifest().dimension)
         asked = source, target, k, method, search, min_concreteness, progress
@@ -134,6 +146,9 @@ class Translate(Lists):
         """The `k` words, of one language or of each, that have a picture most like this one.
 
         A language with a list of words, as English always has, also gives glosses.
+
+        >>> index.reverse("pictolex-samples/photos/cù.webp", "fr").words[0].word
+        'chien'
         """
         check_limits(k, min_concreteness)
         reader, search = self._reader, choose(Search, search)

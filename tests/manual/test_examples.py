@@ -1,11 +1,21 @@
 """The manual's commands and Python, run as they are written, with the real models."""
 
 import csv
+import doctest
+import inspect
 
+import pytest
+
+from engine import Index
+from engine.methods import registry
 from tests.manual.pages import FENCED, PAGES, follow
 from tests.support import ROOT
 
 FOLLOWED = {"README.md", "dictionary-walkthrough.md", "research-walkthrough.md", "python.md"}
+MAIN_VERBS = [
+    *("translate", "translate_many", "translate_vectors", "reverse", "lexicon", "publish"),
+    *("eval", "report", "accept", "ingest"),
+]
 
 
 def rows(file, **dialect):
@@ -42,8 +52,6 @@ def test_the_researchers_walk_through_ends_in_tables(tmp_path):
 
 
 def test_the_python_pages_examples_run(readme, monkeypatch):
-    from engine.methods import registry
-
     monkeypatch.setattr(registry, "_METHODS", dict(registry._METHODS))
     assert (follow("docs/python.md", readme) / "pixel-index").is_dir()
 
@@ -52,3 +60,13 @@ def test_no_other_page_has_a_block_that_should_be_run():
     for page in PAGES:
         kinds = {kind for kind, _ in FENCED.findall(page.read_text("utf-8"))}
         assert page.name in FOLLOWED or kinds <= {"mermaid"}
+
+
+@pytest.mark.parametrize("verb", MAIN_VERBS)
+def test_a_main_verbs_docstring_example_runs(readme, monkeypatch, verb):
+    monkeypatch.chdir(readme)
+    with Index("pictolex-demo") as index:
+        text = inspect.getdoc(getattr(Index, verb))
+        example = doctest.DocTestParser().get_doctest(text, {"index": index}, verb, None, 0)
+        failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
+    assert attempted and not failed
