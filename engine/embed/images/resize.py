@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, _imaging
 
 from engine.arrays import Bytes, Floats, Ints
 from engine.embed.images.filters import BLENDED_PIXELS, TURNED_SIDE, blend, turn
@@ -24,7 +24,7 @@ def resized(image: Image.Image, across: Span, down: Span, is_cubic: bool) -> Byt
 
 def _pixels(image: Image.Image) -> Pixels:
     # Pillow lends its memory only if that is one block, and takes the rows to lie end to end.
-    if Image.core.get_alignment() <= 4 and not image.readonly:
+    if _imaging.get_alignment() <= 4 and not image.readonly:
         with suppress(ValueError):
             return np.frombuffer(pa.array(image).buffers()[-1], np.uint32).reshape(-1, image.width)
     return np.frombuffer(image.tobytes("raw", "RGBX"), np.uint32).reshape(-1, image.width)
