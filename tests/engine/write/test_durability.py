@@ -21,6 +21,7 @@ import pytest
 
 from engine import Index
 from engine.backends.folder.edge import EdgeCollection
+from engine.results.reviews import Review
 from engine.write import removal
 from tests.support import ROOT, add, clustered_words, oracle, run
 from tests.support.interruptions import attempt, everything, languages, script
@@ -237,6 +238,7 @@ def test_an_index_of_each_released_format_opens_whole(fixture, tmp_path):
                 assert all(map(index.thumbnail, entry.images)) == expected.get("thumbnails", True)
         assert [vars(each) for each in index.items("id")] == expected["items"]
         assert list(map(list, index.page_sentences("id"))) == expected["sentences"]
-        assert list(map(vars, index.reviews())) == expected.get("reviews", [])
+        # A field that the format lacked has its default.
+        assert list(index.reviews()) == [Review(**each) for each in expected.get("reviews", [])]
         assert index.check().findings == ()
         assert index.remove_words(["en0"], "en").words == 1
