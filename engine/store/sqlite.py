@@ -112,8 +112,11 @@ class Database:
                 yield self._connection
 
     def _is_same_file(self) -> bool:
-        status = self._path.stat() if self.exists() else None
-        return status is not None and status.st_ino == self._file_number and status.st_size > 0
+        try:
+            status = self._path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return status.st_ino == self._file_number and status.st_size > 0
 
     def _connect(self) -> sqlite3.Connection:
         if not self.exists():
