@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import options
+from cli.fields import fields_of
 from cli.output import say, say_json, say_table
 from cli.progress import progress_bars
 from engine.concreteness.trained import Features
@@ -64,7 +65,7 @@ def show(
         entries = [entry for word in words for entry in index.entries(word, lang)]
     if as_json:
         for entry in entries:
-            say_json(vars(entry) | {"images": len(entry.images)})
+            say_json(fields_of(entry) | {"images": len(entry.images)})
         return
     rows = [
         (entry.word, entry.concreteness_source, f"{entry.concreteness:.2f}", str(len(entry.images)))

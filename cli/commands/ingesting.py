@@ -155,7 +155,7 @@ def _show(summary: ingest.IngestSummary) -> None:
     if summary.advised_model:
         say(
             f"A collection this small is worth a new index with `--model {summary.advised_model}`, "
-            "which makes fewer errors and takes about four times as long."
+            "which makes fewer errors and takes several times as long."
         )
 
 

@@ -137,7 +137,7 @@ def _report(summary: LexiconSummary, output: Path) -> None:
             "the original is small, or cannot be read where it was ingested from."
         )
     if summary.format == Format.HTML:
-        say(f"Its title is {summary.title}, which --title or --language-name changes.")
+        say(f"Its title is {summary.title}. You can change that with --title.")
         say("To print it or make a PDF, open it in Chrome or Edge.")
     if summary.pictures and summary.format == Format.LIFT:
         say(f"Its pictures are in {output.with_name('pictures')}. Keep the two together.")

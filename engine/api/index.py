@@ -13,4 +13,6 @@ class Index(Manage, Publish, Evaluate, Train):
 
     It can be shared between threads, and sees other processes' writes as they are published.
     A `long_lived` one keeps embedded Qdrant in another process, so that no thread waits for it.
+
+    The verbs' examples follow `engine demo`, `engine samples` and `index = Index("pictolex-demo")`.
     """

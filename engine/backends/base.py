@@ -33,6 +33,11 @@ class Backend(ABC):
     pictures: Pictures
     items: Items
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it can be read without starting a connection."""
+        return True
+
     def manifest(self) -> Manifest:
         return read_manifest(self.documents, self.place)
 

@@ -21,10 +21,13 @@ class Ingested(Guard):
 
     def __init__(self, backend: Backend) -> None:
         self._records, self._layout = backend.records, backend.layout
-        self._documents = backend.documents
+        self._documents, self._backend = backend.documents, backend
         super().__init__()
 
     def sources(self) -> list[Path]:
+        # A closed index is not woken for another's output: its server may be gone.
+        if not self._backend.is_open:
+            return []
         try:
             lists = (read_own(self._documents, code) for code in listed_languages(self._documents))
             files = [file for own in lists if own for file in own.files if Path(file).is_absolute()]

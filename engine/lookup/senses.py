@@ -23,6 +23,8 @@ VERY_FEW = 4
 NAMES_ABOVE, USUAL_SHARE, NAMES_ALIKE, NAMES_RELATED = 2.0, 0.6, 0.45, 0.12
 # Compared by their vectors: the share of pairs from different words that fall below each bar.
 STRANGERS_ALIKE, STRANGERS_RELATED = 0.99, 0.85
+# Nor is a bar below this share of the usual likeness within a word.
+FELLOW_SHARE = 0.25
 SAMPLED_WORDS, SAMPLED_IMAGES_A_WORD, FEWEST_FOR_A_CENTRE = 64, 8, 16
 
 
@@ -77,8 +79,13 @@ def by_strangers(languages: Sequence[Language]) -> Likeness | None:
     # The mean of a few words is mostly those words, and not what all pictures share.
     centre = vectors.mean(axis=0) * np.float32(len(sets) >= FEWEST_FOR_A_CENTRE)
     units = unit_rows(vectors - centre)
-    strangers = (units @ units.T)[owners[:, None] < owners]
-    alike, related = np.quantile(strangers, (STRANGERS_ALIKE, STRANGERS_RELATED)).tolist()
+    table = units @ units.T
+    bars = np.quantile(table[owners[:, None] < owners], (STRANGERS_ALIKE, STRANGERS_RELATED))
+    # Where most strangers have nothing at all in common, a trace of likeness would pass the bars.
+    fellows = table[np.triu(owners[:, None] == owners, 1)]
+    alike, related = bars.clip(
+        min=FELLOW_SHARE * np.median(fellows) if len(fellows) else -1
+    ).tolist()
     return Likeness(lambda own: unit_rows(own - centre), alike, related)
 
 

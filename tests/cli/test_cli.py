@@ -97,7 +97,7 @@ def test_reading_never_imports_torch(home, command):
         ("eval absent --from id", "Cannot read absent"),
         ("reverse dict.tsv", "not an image"),
         ("reverse cat.png", '"synthetic" is not a model'),
-        ("export vectors --lang en -o absent/out.parquet", "no folder absent"),
+        ("export vectors --lang en -o absent/out.csv", "End its name with .parquet"),
     ],
 )
 def test_a_failure_is_one_clear_line_and_creates_nothing(home, command, message):

@@ -52,6 +52,10 @@ class ServerBackend(Backend):
         self.items = ServerItems(self.layout.items, self.records)
         self._mirror, self._mirroring = FileRecords(self.layout.records), threading.Lock()
 
+    @property
+    def is_open(self) -> bool:
+        return self._connection.is_open
+
     def language_codes(self) -> list[str]:
         return sorted(self.records.versions(LANGUAGES))
 

@@ -1,5 +1,6 @@
 """An index at a URL. With QDRANT_URL set, tests that need no faults use that real server."""
 
+import json
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -166,7 +167,8 @@ def test_pictures_credits_models_and_reviews_go_there_and_back(
     index.ingest(Folder(tmp_path / "en"), "en", model=tiny_model)
     index.ingest(Table(tmp_path / "id.tsv"), "id")
     index.combine("id", weights=[1, 0.25])
-    index._records.put("review/id/en/00", {"a\0b": b"{}"})
+    review = json.dumps(vars(index.undo_review(index.accept("kucing", "cat", "id").id))).encode()
+    index._records.put("review/id/en/00", {"a\0b": review})
     assert [each.added for each in index.copy(server_url)] == [4, 1]
     assert [each.added for each in index.copy(server_url)] == [0, 0]
 

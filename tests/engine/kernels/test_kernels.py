@@ -90,6 +90,7 @@ def test_products_match_numpy():
     np.testing.assert_allclose(products(left, right), left @ right.T, atol=1e-4)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("variant", [v for v in VARIANTS if v != VARIANT], ids=lambda v: v.name)
 def test_every_other_variant_that_this_cpu_can_run(variant):
     host = {name for name, has in llvmlite.binding.get_host_cpu_features().items() if has}

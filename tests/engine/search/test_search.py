@@ -27,7 +27,7 @@ def truth(corpus):
 def test_lookups_match_the_oracle(corpus, truth, search, share):
     path, english, _ = corpus
     with Index(path) as index:
-        rating = {word: index.entries(word, "en")[0].concreteness for word in english}
+        rating = {each.word: each.concreteness for each in index.browse("en", k=len(english)).words}
         # A rating that words really have, so the boundary itself is tested.
         least = None if share == 1 else sorted(rating.values())[-int(share * len(rating))]
         for word, scores in truth.items():

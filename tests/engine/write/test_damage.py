@@ -143,6 +143,7 @@ IRREPLACEABLE = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("part", ["qdrant", "pack", "others", *["unsealed qdrant"] * THOROUGH])
 def test_each_kind_of_file_is_zeroed_truncated_or_deleted(whole, tmp_path, part, capfd):
     source = whole / "index"

@@ -57,6 +57,7 @@ def finish(step, root, log, after):
     assert languages(root) == after
 
 
+@pytest.mark.sweep
 def test_kills_at_random_moments(uninterrupted, tmp_path):
     steps, seconds, states, final = uninterrupted
     random, landed, log = np.random.default_rng(0), 0, tmp_path / "log"

@@ -72,6 +72,7 @@ class Machine(RuleBasedStateMachine):
         self.index.close()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("on_server", [False, True])
 def test_an_index_behaves_as_a_dictionary_of_arrays(on_server, request, tmp_path):
     root = request.getfixturevalue("stand_in").url if on_server else tmp_path
