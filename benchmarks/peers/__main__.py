@@ -1,7 +1,7 @@
 """Pictolex beside blocked NumPy, torch, Qdrant's MaxSim, fast-plaid and xtr-warp-rs.
 
 Indexes, their costs and the exhaustive scores are kept in the work folder, so a second run only
-searches. Calibrated lookups are held to calibrated scores of every word, and the rest to AvgMax.
+searches. The default method is held to its own scores of every word, and the rest to AvgMax.
 """
 
 import argparse
@@ -103,15 +103,17 @@ class Bench:
         return python
 
     @cached_property
-    def _calibrated(self) -> list[Scores]:
+    def _likely(self) -> list[Scores]:
         task = self.task
         with Index(self._index) as index:
             words = [word for word, _ in task.queries]
-            lookups = index.translate_many(words, task.source, task.target, k=len(task.words))
+            lookups = index.translate_many(
+                words, task.source, task.target, k=len(task.words), glosses=False
+            )
             return [{each.word: each.score for each in one.translations} for one in lookups]
 
     def _agreement(self, trial: Trial) -> float:
-        truths = self._calibrated if trial.setting.startswith("calibrated") else self._avgmax
+        truths = self._likely if trial.setting.startswith("likely") else self._avgmax
         shares = []
         for at, words in trial.found.items():
             best = sorted(truths[at].values())[-K:]

@@ -45,7 +45,7 @@ class Engine:
 
 class Pictolex(Engine):
     family, package = "Pictolex", "pictolex"
-    LOOKUP, BULK = "calibrated, auto", "calibrated, scan"
+    LOOKUP, BULK = "likely, auto", "likely, scan"
 
     def build(self, task: Task, folder: Path) -> None:
         from engine import Index
@@ -64,13 +64,15 @@ class Pictolex(Engine):
         self._index, self._languages = Index(folder), (task.source, task.target)
         return {
             f"{method}, {search}": {"method": method, "search": search}
-            for method in ("calibrated", "avgmax")
+            for method in ("likely", "avgmax")
             for search in ("auto", "neighbours", "scan")
         }
 
     def search(self, queries: Queries, **setting: Any) -> list[list[str]]:
         words = [word for word, _ in queries]
-        lookups = list(self._index.translate_many(words, *self._languages, k=K, **setting))
+        lookups = list(
+            self._index.translate_many(words, *self._languages, k=K, glosses=False, **setting)
+        )
         if setting["search"] == "neighbours" and lookups[0].search != "neighbours":
             raise SystemExit("Another process holds the index, so lookups fall back to a scan.")
         return [[each.word for each in lookup.translations] for lookup in lookups]

@@ -63,9 +63,11 @@ class Core:
         self._models.close()
 
     def __enter__(self) -> Self:
+        self._ingested.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._ingested.__exit__()
         self.close()
 
     def _manifest(self) -> Manifest:

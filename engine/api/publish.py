@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import repeat
+from pathlib import Path
 from typing import TypedDict, Unpack
 
 from engine.api.naming import Naming
@@ -152,7 +153,7 @@ class Publish(Reviews, Naming):
         >>> index.publish("french.csv", "fr", k=2).entries
         400
         """
-        file = check_output(path)
+        file = self._output(path)
         form = choose(Format, form) if form else format_of(path)
         check_format(path, form)
         if form == Format.LIFT:
@@ -224,6 +225,7 @@ class Publish(Reviews, Naming):
     def export_reviews(self, path: File, source: str, target: str = "en") -> int:
         """Write the accepted pairs as a .tsv or .csv dictionary, and return how many there were."""
         accepted = self._require_accepted(source, target)
+        self._output(path)
         lexicon.write_accepted(accepted, path)
         return len(accepted)
 
@@ -232,6 +234,7 @@ class Publish(Reviews, Naming):
         from engine.export.vectors import export_vectors
 
         pack = self._reader.language(lang).catalogue
+        self._output(path)
         return export_vectors(pack, export_metadata(self._manifest(), self._documents), path)
 
     def _meanings(
@@ -244,6 +247,10 @@ class Publish(Reviews, Naming):
         )
         found = lexicon.meanings(entries, most_concrete, judged)
         return [each for each in found if each.standing.accepted or use != ReviewUse.ONLY]
+
+    def _output(self, path: File) -> Path:
+        with self._ingested:
+            return check_output(path)
 
     def _require_accepted(self, source: str, target: str) -> list[LexiconEntry]:
         if not (meanings := self._meanings(source, target, 1, ReviewUse.ONLY)):

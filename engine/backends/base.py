@@ -32,11 +32,7 @@ class Backend(ABC):
     records: Records
     pictures: Pictures
     items: Items
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it can be read without starting a connection."""
-        return True
+    may_be_unreachable = False
 
     def manifest(self) -> Manifest:
         return read_manifest(self.documents, self.place)

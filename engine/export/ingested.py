@@ -21,13 +21,17 @@ class Ingested(Guard):
 
     def __init__(self, backend: Backend) -> None:
         self._records, self._layout = backend.records, backend.layout
-        self._documents, self._backend = backend.documents, backend
+        self._documents, self._is_remote = backend.documents, backend.may_be_unreachable
+        self._users: list[None] = []
         super().__init__()
 
+    def __enter__(self) -> None:
+        self._users.append(None)
+
+    def __exit__(self, *_: object) -> None:
+        self._users.pop()
+
     def sources(self) -> list[Path]:
-        # A closed index is not woken for another's output: its server may be gone.
-        if not self._backend.is_open:
-            return []
         try:
             lists = (read_own(self._documents, code) for code in listed_languages(self._documents))
             files = [file for own in lists if own for file in own.files if Path(file).is_absolute()]
@@ -40,15 +44,19 @@ class Ingested(Guard):
         has_other_names = file.stat().st_nlink > 1
         if has_other_names and any(same_file(file, own) for own in self._layout.root.rglob("*")):
             return f"a file of the index at {self._layout.root}"
-        if any(same_file(file, source) for source in self.sources()) or self._is_picture(file):
+        if any(same_file(file, source) for source in self._guarded()) or self._is_picture(file):
             return f"a file that was ingested into the index at {self._layout.root}"
         return None
 
     def feeds_on(self, folder: Path) -> bool:
         real = Path(os.path.realpath(folder))
         return any(
-            same_file(each, source) for source in self.sources() for each in (real, *real.parents)
+            same_file(each, source) for source in self._guarded() for each in (real, *real.parents)
         )
+
+    def _guarded(self) -> list[Path]:
+        """A server is asked only inside a `with`: an index that was left behind may have none."""
+        return [] if self._is_remote and not self._users else self.sources()
 
     def _is_picture(self, file: Path) -> bool:
         with closing(Items(self._layout.items)) as items:

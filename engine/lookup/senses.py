@@ -66,12 +66,13 @@ def by_names(names: Names) -> Likeness:
 
 
 def by_strangers(languages: Sequence[Language]) -> Likeness | None:
-    sets = [
-        vectors[spread(len(vectors), SAMPLED_IMAGES_A_WORD)]
-        for pack in (each.catalogue for each in languages)
+    sampled = [
+        (number, vectors[spread(len(vectors), SAMPLED_IMAGES_A_WORD)])
+        for number, pack in enumerate(each.catalogue for each in languages)
         for points in pack.points(pack.shuffled[: max(2, SAMPLED_WORDS // len(languages))])
         for vectors in np.split(points.vectors, points.word_starts()[1:])
     ]
+    sets = [vectors for _, vectors in sampled]
     if len(sets) < 2:
         return None
     vectors = np.concatenate(sets, dtype=np.float32)
@@ -79,13 +80,16 @@ def by_strangers(languages: Sequence[Language]) -> Likeness | None:
     # The mean of a few words is mostly those words, and not what all pictures share.
     centre = vectors.mean(axis=0) * np.float32(len(sets) >= FEWEST_FOR_A_CENTRE)
     units = unit_rows(vectors - centre)
-    table = units @ units.T
-    bars = np.quantile(table[owners[:, None] < owners], (STRANGERS_ALIKE, STRANGERS_RELATED))
+    table, strangers = units @ units.T, owners[:, None] < owners
+    # Words of different languages may be translations, and so no strangers.
+    spoken = np.array([number for number, _ in sampled])[owners]
+    if (neighbours := strangers & (spoken[:, None] == spoken)).any():
+        strangers = neighbours
+    bars = np.quantile(table[strangers], (STRANGERS_ALIKE, STRANGERS_RELATED))
     # Where most strangers have nothing at all in common, a trace of likeness would pass the bars.
-    fellows = table[np.triu(owners[:, None] == owners, 1)]
-    alike, related = bars.clip(
-        min=FELLOW_SHARE * np.median(fellows) if len(fellows) else -1
-    ).tolist()
+    if len(fellows := table[np.triu(owners[:, None] == owners, 1)]):
+        bars = bars.clip(min=FELLOW_SHARE * np.median(fellows))
+    alike, related = bars.tolist()
     return Likeness(lambda own: unit_rows(own - centre), alike, related)
 
 

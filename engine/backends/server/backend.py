@@ -40,6 +40,7 @@ from index_config.shard import WHOLE, Shard
 
 class ServerBackend(Backend):
     records: ServerRecords
+    may_be_unreachable = True
 
     def __init__(self, place: ServerPlace) -> None:
         self.place, self.layout = str(place), Layout(place.cache())
@@ -51,10 +52,6 @@ class ServerBackend(Backend):
         self.pictures = RecordedPictures(self.records)
         self.items = ServerItems(self.layout.items, self.records)
         self._mirror, self._mirroring = FileRecords(self.layout.records), threading.Lock()
-
-    @property
-    def is_open(self) -> bool:
-        return self._connection.is_open
 
     def language_codes(self) -> list[str]:
         return sorted(self.records.versions(LANGUAGES))

@@ -119,10 +119,6 @@ class Connection:
                 field_schema=indexes[field],
             )
 
-    @property
-    def is_open(self) -> bool:
-        return "_client" in self.__dict__
-
     def close(self) -> None:
         if client := self.__dict__.pop("_client", None):
             client.close()

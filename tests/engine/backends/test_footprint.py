@@ -158,12 +158,13 @@ def test_a_graph_takes_any_dimension_and_copies(tmp_path, monkeypatch, dimension
         collection.upsert(points)
         collection.build_index()
         assert collection._has_graph
-        hits = collection.search(points.vectors[:5].astype(np.float32), 1, None)
+        hits = collection.search(points.vectors[:5].astype(np.float32), 40, None)
         assert_same(collection.read(WORDS), points)
-    rows = [points.ids.tolist().index(each) for each in hits.ids.tolist()]
+    best = hits.offsets[:-1]
+    rows = [points.ids.tolist().index(each) for each in hits.ids[best].tolist()]
     cosines = (oracle.unit(vectors[rows]) * oracle.unit(vectors[:5])).sum(axis=1)
     np.testing.assert_allclose(cosines, 1, atol=0.05)
-    np.testing.assert_allclose(hits.scores, 1, atol=0.1)
+    np.testing.assert_allclose(hits.scores[best], 1, atol=0.1)
 
 
 def test_a_words_statuses_are_found_and_forgotten_without_reading_the_others(tmp_path):

@@ -182,7 +182,7 @@ def test_pictures_credits_models_and_reviews_go_there_and_back(
             assert contents(copied) == contents(index)
             assert copied.thumbnail(image) == index.thumbnail(image) is not None
             assert copied._items.find("id", "kucing", image.origin).licence == "CC0"
-            assert copied._records.scan("review/id/en/00") == {"a\0b": b"{}"}
+            assert copied._records.scan("review/id/en/00") == {"a\0b": review}
             assert_alike(
                 *(side.translate("kucing", "id", method="combined") for side in (copied, index))
             )
@@ -295,3 +295,12 @@ def test_spellings_of_a_url():
         "https://[::1]:443/proxy",
         "pictolex.mmid.pt-BR",
     )
+
+
+def test_an_index_that_was_left_open_does_not_hold_up_anothers_output(stand_in, index, tmp_path):
+    left = Index(stand_in.url)
+    for each in (left, index):
+        add(each, "en", ENGLISH)
+    (output := tmp_path / "vectors.parquet").touch()
+    left._records._connection.call = lambda request: pytest.fail("Its server was asked.")
+    assert index.export_vectors("en", output) == sum(map(len, ENGLISH.values()))
