@@ -74,7 +74,7 @@ class Bench:
         return task, avgmax
 
     def _folder(self, key: str) -> Path:
-        return self._index if key == "pictolex" else self._work / key
+        return self._index if key in ("pictolex", "torch-by-means") else self._work / key
 
     def _record(self, key: str) -> Path:
         """Where the build's cost is kept. `benchmarks.scale` leaves its own beside an index."""
@@ -144,7 +144,7 @@ def main() -> None:
     results, task = [bench.search(key) for key in arguments.engines], bench.task
     size = f"{len(task.words):,} words, {task.images:,} images"
     print(f"{machine()}; {size}. A setting gets the queries that fit in {task.seconds:.1f} s.")
-    if words := clustered_words(task):
+    if any(each.engine.is_apart for each in results) and (words := clustered_words(task)):
         print(f"k-means was shortened for fast-plaid and xtr-warp-rs: it saw {words:,} words.")
     print(*tables(results), sep="\n")
     plot(results, size, arguments.plot or arguments.work / "peers.svg")

@@ -32,6 +32,9 @@ class Engine:
         self.variant = variant
         self.name = f"{self.family} {variant}".strip()
 
+    warmed: tuple[str, ...] = ()
+    """The settings that are run before any is timed. By default it is the first."""
+
     def build(self, task: Task, folder: Path) -> None:
         raise NotImplementedError
 
@@ -46,6 +49,7 @@ class Engine:
 class Pictolex(Engine):
     family, package = "Pictolex", "pictolex"
     LOOKUP, BULK = "likely, auto", "likely, scan"
+    warmed = (LOOKUP, "avgmax, scan", *["avgmax, neighbours"] * 4)
 
     def build(self, task: Task, folder: Path) -> None:
         from engine import Index
@@ -134,6 +138,57 @@ class Torch(Engine):
                     exact = [(self._halves[at].float() @ images.T).amax(0).sum() for at in top]
                     top = top[least(-np.array(exact), K)]
                 found.append([self._words[at] for at in top])
+        return found
+
+
+class TorchByMeans(Engine):
+    """The default method in torch, with Pictolex's own calibration and its shortlist by means."""
+
+    family, package, has_index = "torch by means", "torch", False
+
+    def open(self, task: Task, folder: Path) -> Sweep:
+        import torch
+
+        from engine import Index
+        from engine.methods.base import Pair
+        from engine.methods.likely import Likely
+
+        reader = Index(folder)._reader
+        source, target = map(reader.language, (task.source, task.target))
+        self._fitted = Likely().calibration(Pair(reader, source, reader.searcher(target)))
+        pack, sent = target.catalogue, torch.tensor
+        self._words, self._sizes = pack.words, sent(pack.sizes)
+        self._means, self._reach = sent(pack.means), sent(pack.reach)
+        self._rows = sent(np.concatenate(list(map(pack.vectors, range(len(pack.words))))))
+        self._starts = self._sizes.cumsum(0) - self._sizes
+        return {f"likely, {depth} rescored": {"depth": depth} for depth in (20, 40, 60, 100)}
+
+    def search(self, queries: Queries, depth: int) -> list[list[str]]:
+        import torch
+
+        from engine.methods.calibrated.query import CENTROID_WEIGHT
+        from engine.search.query import LIKENESS_WEIGHT, REACH_WEIGHT
+
+        fitted, sent, found = self._fitted, torch.from_numpy, []
+        axes, scale = sent(fitted.whitening.axes), float(fitted.scale)
+        for _, images in queries:
+            centred = sent(images - fitted.source_centre)
+            applied = centred - centred @ axes.T @ axes
+            lengths = (applied * centred).sum(1, keepdim=True).sqrt()
+            probes = scale * applied / lengths
+            centre = probes.mean(0)
+            likeness, at_centre = self._means @ centre, centre @ sent(fitted.target_centre)
+            weight = float(CENTROID_WEIGHT) / (scale * centre @ (centred / lengths).mean(0)).sqrt()
+            others = weight * (likeness - at_centre) / sent(fitted.centroid_lengths)
+            others -= sent(fitted.penalties)
+            reach = float(REACH_WEIGHT) * probes.norm(dim=1).mean() * self._reach
+            top = (float(LIKENESS_WEIGHT) * likeness + reach + others).topk(depth).indices
+            sizes = self._sizes[top]
+            rows = torch.arange(int(sizes.sum()))
+            rows += (self._starts[top] - sizes.cumsum(0) + sizes).repeat_interleave(sizes)
+            products = self._rows.index_select(0, rows).float() @ probes.T
+            scores = torch.segment_reduce(products, "max", lengths=sizes).mean(1) + others[top]
+            found.append([self._words[at] for at in top[scores.topk(K).indices].tolist()])
         return found
 
 
@@ -313,6 +368,7 @@ ENGINES = {
         Numpy(),
         Torch("float32"),
         Torch("bfloat16"),
+        TorchByMeans(),
         Qdrant("flat"),
         Warp("4-bit"),
         FastPlaid("8-bit"),

@@ -53,7 +53,8 @@ def main(verb: str, engine: Engine, folder: Path, exchange: Path) -> None:
     sweep = engine.open(task, folder)
     time.sleep(0.5)  # BLAS threads spin for a while after their last product.
     # Untimed, so that an engine which maps its files has them in memory as the others do.
-    trial(engine, task, *next(iter(sweep.items())))
+    for name in engine.warmed or list(sweep)[:1]:
+        trial(engine, task, name, sweep[name])
     trials = [trial(engine, task, *each) for each in sweep.items()]
     exchange.write_bytes(pickle.dumps((version(engine.package), trials)))
 
