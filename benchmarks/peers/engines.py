@@ -27,13 +27,12 @@ class Engine:
     has_index = True
     is_apart = False
     """Whether it runs in the peers' environment."""
+    warmed: tuple[str, ...] = ()
+    """The settings that are run before any is timed. By default it is the first."""
 
     def __init__(self, variant: str = "") -> None:
         self.variant = variant
         self.name = f"{self.family} {variant}".strip()
-
-    warmed: tuple[str, ...] = ()
-    """The settings that are run before any is timed. By default it is the first."""
 
     def build(self, task: Task, folder: Path) -> None:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -123,6 +123,10 @@ class Catalogue(ABC):
             yield points
             done += len(points)
         progress(stage, total, total)
+
+    def may_hold(self, origins: Collection[str]) -> Ints:
+        """The words that could have an image from one of these origins, which are in NFC."""
+        return self.candidates()
 
     def holders(self, hashes: Sequence[bytes]) -> tuple[Ints, list[bytes]]:
         """The words that have any of these images, and which of the images they have."""

@@ -2,8 +2,9 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from engine.pack.projection import Tier
 from engine.pack.segment import Segment
 from engine.store.points import Hits, Points
 from index_config.errors import DamageError
+from index_config.words import spelling
 
 # The spare says what is left of a pack that has lost the other.
 CURRENT, SPARE = "current.json", "spare.json"
@@ -81,6 +83,15 @@ class Pack(Catalogue):
             found = ids[at] == wanted
             slots[order[found]] = first + segment.columns["sorted_words"][at[found]]
         return slots
+
+    def may_hold(self, origins: Collection[str]) -> Ints:
+        slots = []
+        for segment, first in zip(self.segments, self.first_slots, strict=False):
+            data, ends = segment.columns["origins"].tobytes(), segment.columns["origins_ends"]
+            own = (data[start:end].decode() for start, end in pairwise([0, *ends.tolist()]))
+            rows = [row for row, origin in enumerate(own) if spelling(origin) in origins]
+            slots.append(first + np.searchsorted(segment.offsets, rows, "right") - 1)
+        return np.intersect1d(np.concatenate(slots), self.candidates())
 
     def estimate(self, panel: Panel, slots: Ints, tier: Tier) -> Floats:
         """AvgMax from the compressed rows, less a constant for each query: (slots, queries)."""

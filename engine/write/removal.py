@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ from engine.backends.base import Backend
 from engine.entries.prints import Prints
 from engine.pack.catalogue import Catalogue
 from engine.pack.language import Language
-from engine.pack.pack import Pack
 from engine.results.items import Removal
 from engine.store.ledger import ledgers, release
 from engine.store.points import hash_list, hex_list
@@ -137,22 +136,9 @@ def _identify(image: str, languages: Sequence[Language]) -> list[bytes]:
     return [
         row.tobytes()
         for language in languages
-        for points in language.catalogue.points(_may_hold(language.catalogue, origins))
+        for points in language.catalogue.points(language.catalogue.may_hold(origins))
         for row in points.hashes[[spelling(origin) in origins for origin in points.origins]]
     ]
-
-
-def _may_hold(catalogue: Catalogue, origins: Collection[str]) -> Ints:
-    """A pack can tell which words have an image from these origins without reading a vector."""
-    if not isinstance(catalogue, Pack):
-        return catalogue.candidates()
-    slots = []
-    for segment, first in zip(catalogue.segments, catalogue.first_slots, strict=False):
-        data, ends = segment.columns["origins"].tobytes(), segment.columns["origins_ends"].tolist()
-        spans = enumerate(pairwise([0, *ends]))
-        rows = [row for row, (start, end) in spans if spelling(data[start:end].decode()) in origins]
-        slots.append(first + np.searchsorted(segment.offsets, rows, "right") - 1)
-    return np.intersect1d(np.concatenate(slots), catalogue.candidates())
 
 
 def _key(request: Sequence[object]) -> str:
