@@ -112,3 +112,35 @@ def test_the_triton_kernels_in_its_interpreter():
     )
     environment = ENVIRONMENT | {"TRITON_INTERPRET": "1"}
     subprocess.run([sys.executable, "-c", script], env=environment, cwd=ROOT, check=True)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("capability", [86, 90])
+def test_the_triton_kernels_compile_and_fit_a_gpus_shared_memory(capability):
+    triton = pytest.importorskip("triton")
+    from triton.backends.compiler import GPUTarget
+    from triton.compiler import ASTSource
+
+    from engine.kernels import gpu_loops
+
+    tile = gpu.WIDTH, gpu.TILE_PROBES, gpu.TILE_WORDS, gpu.GROUP_PROBES
+    pair = 512, gpu.RESCORED_PROBES, gpu.RESCORED_ROWS, gpu.AXES_PER_STEP, True, False
+    for kernel, types, constants, launch in (
+        (gpu_loops.scan, "*fp16 *fp32 *fp16 *i32 *fp32 i32 i32", tile, gpu.SCAN_LAUNCH),
+        (
+            gpu_loops.rescore,
+            "*fp16 *fp16 *i64 *fp16 *i64 *i64 *i64 *fp32 i32",
+            pair,
+            gpu.RESCORE_LAUNCH,
+        ),
+    ):
+        kinds = types.split()
+        signature = dict(zip(kernel.arg_names, kinds + ["constexpr"] * len(constants), strict=True))
+        fixed = dict(zip(kernel.arg_names[len(kinds) :], constants, strict=True))
+        aligned = {(at,): [["tt.divisibility", 16]] for at, kind in enumerate(kinds) if "*" in kind}
+        source, target = (
+            ASTSource(kernel, signature, fixed, aligned),
+            GPUTarget("cuda", capability, 32),
+        )
+        # The least that a GPU of capability 8 or later gives one block.
+        assert 0 < triton.compile(source, target, launch).metadata.shared <= 99 * 1024
