@@ -27,7 +27,8 @@ IMAGES_PER_DEVICE_SCAN, QUERIES_PER_DEVICE_SCAN = 32_768, 256
 FEWEST_DEVICE_PAIRS = 5e10
 # Up to here, a whole scan costs less than Qdrant takes to find hits, even once it is open.
 MOST_IMAGES_SCANNED = 2_000_000
-MOST_SCANNED_WHOLE, FEWEST_BY_MEANS = 400, 128
+# Up to this many images, a scan of them all is no slower than choosing some by their means.
+MOST_SCANNED_WHOLE, FEWEST_BY_MEANS = 50_000, 256
 SHORTLIST, SHORTLIST_PER_RESULT, LENGTHENING = 2000, 20, 3
 SHORTLIST_SHARE = 0.1
 FEWEST_REFINED, NARROWEST_TILE = 400, 8
@@ -59,9 +60,8 @@ class Searcher:
         if (first := next(remaining, None)) is None:
             return
         remaining = chain([first], remaining)
-        by_means = (
-            self.leaders_only and first.follows_means and len(everything) > MOST_SCANNED_WHOLE
-        )
+        is_large = self.catalogue.images > MOST_SCANNED_WHOLE and len(everything) > FEWEST_BY_MEANS
+        by_means = self.leaders_only and first.follows_means and is_large
         if search == Search.AUTO and not by_means and self.catalogue.images > MOST_IMAGES_SCANNED:
             search = Search.NEIGHBOURS
         if self.exhaustive:

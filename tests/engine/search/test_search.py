@@ -58,6 +58,7 @@ def test_auto_asks_qdrant_only_where_a_scan_would_read_many_images(corpus, monke
     with Index(corpus[0]) as index:
         small = index.translate("id2", "id", method="avgmax")
         monkeypatch.setattr(searcher, "MOST_IMAGES_SCANNED", 10_000)
+        monkeypatch.setattr(searcher, "MOST_SCANNED_WHOLE", 5_000)
         large = index.translate("id2", "id", method="avgmax")
         assert index.translate("id2", "id").search == "scan"
     assert (small.search, large.search) == ("scan", "neighbours")
@@ -66,6 +67,7 @@ def test_auto_asks_qdrant_only_where_a_scan_would_read_many_images(corpus, monke
 
 def test_the_default_method_reads_the_images_of_few_words(corpus, monkeypatch):
     read, estimate = [], Pack.estimate
+    monkeypatch.setattr(searcher, "MOST_SCANNED_WHOLE", 5_000)
     with Index(corpus[0]) as index:
         everything = index.translate("id5", "id", k=len(corpus[1])).translations
         monkeypatch.setattr(

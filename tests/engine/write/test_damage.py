@@ -229,7 +229,10 @@ def assert_holds(place, words):
 
 @pytest.mark.parametrize("sealed", [True, False])
 def test_an_ingest_never_packs_what_qdrant_has_lost(place, sealed):
-    zero(chunk(place))
+    # Qdrant stores a batch in any order, so the damage is aimed at the word that will be read.
+    stored, own = chunk(place).read_bytes(), packed(place).read_bytes()[: 6 * 128]
+    first = min(stored.index(own[at : at + 128]) for at in range(0, len(own), 128))
+    zero(chunk(place), first - first % 4096)
     if not sealed:
         unseal(place)
     with Index(place) as index:
