@@ -228,7 +228,9 @@ def test_a_removal_takes_only_what_it_named(page, gaelic):
     gaelic.accept("bata", "mallet", "gd", sense=1)
     losses = page.locator(".losses li")
     page.visit("/browse", word="bata")
-    button(page, "Remove the word").dblclick()
+    # Both clicks land before the server has answered the first.
+    button(page, "Remove the word").focus()
+    button(page, "Remove the word").evaluate("(each) => { each.click(); each.click(); }")
     mallet = re.compile("accepted English translation “mallet”")
     expect(losses).to_have_text(["2 senses", "3 pictures", mallet, "1 review decision"])
     # Enter is on Cancel.

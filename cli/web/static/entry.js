@@ -1,11 +1,12 @@
 // A word's entry: its senses, and where each of their pictures came from.
 
 import { address, get } from "./api.js";
-import { button, h, icon, term } from "./dom.js";
+import { h, icon, term } from "./dom.js";
 import * as edits from "./entry-edits.js";
 import { lookupAddress } from "./lookup-settings.js";
 import { creditList, thumbnail } from "./pictures.js";
 import { pairOf } from "./site.js";
+import { working } from "./states.js";
 import { headword, senseTitle, verdictBadge } from "./words.js";
 
 /** Every spelling that `word` matches. After an edit, `changed` gets the word, if it is still there, and the button. */
@@ -24,8 +25,10 @@ function article(entry, pictures, standings, to, back, changed) {
   const { word, lang, senses } = entry;
   const several = senses.length > 1;
   const credits = new Map(pictures.map((each) => [each.content_hash, each]));
-  const editing = (spec, edit, label, of) =>
-    button(spec, ({ currentTarget }) => edit().then((shown) => changed(shown, currentTarget)), label, h("span.hidden", ` ${of}`));
+  const editing = (spec, edit, label, of) => {
+    const pressed = working(spec, async () => changed(await edit(), pressed), label, h("span.hidden", ` ${of}`));
+    return pressed;
+  };
 
   function source(sense, content_hash, at) {
     const of = `picture ${at + 1}${several ? ` of sense ${sense.number}` : ""}`;

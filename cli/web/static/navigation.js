@@ -50,4 +50,5 @@ function notePlaceSoon() {
 }
 
 addEventListener("scroll", notePlaceSoon, { passive: true });
-addEventListener("toggle", notePlaceSoon, true);
+// At once, since Back gives no warning.
+addEventListener("toggle", notePlace, true);

@@ -3,8 +3,7 @@
 import * as api from "./api.js";
 import { h, number, term } from "./dom.js";
 import { thumbnail } from "./pictures.js";
-import { working } from "./publish-parts.js";
-import { announce } from "./states.js";
+import { announce, working } from "./states.js";
 import { verdictBadge } from "./words.js";
 
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });

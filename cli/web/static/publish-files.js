@@ -2,10 +2,9 @@
 
 import * as api from "./api.js";
 import { counted, fill, h, icon, number } from "./dom.js";
-import { working } from "./publish-parts.js";
 import { flush, waiting } from "./review-outbox.js";
 import { disputeLink } from "./review-team.js";
-import { notice } from "./states.js";
+import { notice, working } from "./states.js";
 
 const FORMATS = [
   ["html", "Picture dictionary", "Open it to print it, save it as PDF or share it."],

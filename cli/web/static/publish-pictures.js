@@ -3,9 +3,8 @@
 import * as api from "./api.js";
 import { button, counted, dialog, h, meter, number, term } from "./dom.js";
 import { thumbnail } from "./pictures.js";
-import { working } from "./publish-parts.js";
 import { languageName } from "./site.js";
-import { toast } from "./states.js";
+import { toast, working } from "./states.js";
 
 const PICTURES_IN_VIEW = 60;
 

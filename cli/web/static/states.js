@@ -73,3 +73,14 @@ export function toast(message, { failed = false } = {}) {
 export function announce(text) {
   document.getElementById("spoken").textContent = text;
 }
+
+/** A button that waits for its work, and says why if that fails. */
+export function working(spec, work, ...label) {
+  const element = button(spec, async () => {
+    if (element.hasAttribute("aria-busy")) return;
+    element.setAttribute("aria-busy", "true");
+    await work().catch((error) => toast(error.message, { failed: true }));
+    element.removeAttribute("aria-busy");
+  }, label);
+  return element;
+}
