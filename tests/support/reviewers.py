@@ -36,13 +36,20 @@ def click(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def _intercept(page, lose):
+    page.context.route("**/api/reviews/*", lose)
+    # A request sent just after a route is set can slip past it.
+    while page.evaluate("fetch('/api/reviews/probe').then(() => true, () => false)"):
+        page.wait_for_timeout(20)
+
+
 def lose_answers(page):
     """Decisions reach the server, but its answers do not come back."""
-    page.context.route("**/api/reviews/*", lambda route: (route.fetch(), route.abort()))
+    _intercept(page, lambda route: (route.fetch(), route.abort()))
 
 
 def lose_decisions(page):
-    page.context.route("**/api/reviews/*", lambda route: route.abort())
+    _intercept(page, lambda route: route.abort())
 
 
 def reconnect(page):
