@@ -29,6 +29,12 @@ def cpu_seconds() -> float:
     return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in browsers)
 
 
+def print_costs(words: int, costs: dict[str, list[float]]) -> None:
+    print(f"{words:,} words")
+    for name, (first, *later) in costs.items():
+        print(f"{name}: {1000 * statistics.median(later):.0f} ms ({1000 * first:.0f} ms at first)")
+
+
 def screens(page: Page, url: str, pair: str) -> dict[str, Callable[[], object]]:
     def visit(path: str, last: str) -> None:
         page.goto(f"{url}{path}?{pair}")
@@ -73,9 +79,7 @@ def main(place: str, source: str, target: str = "en") -> None:
                     page.wait_for_timeout(400)
                     costs[name].append(cpu_seconds() - start)
                     index.undo_review(other.id)
-    print(f"{len(words):,} words")
-    for name, (first, *later) in costs.items():
-        print(f"{name}: {1000 * statistics.median(later):.0f} ms ({1000 * first:.0f} ms at first)")
+    print_costs(len(words), costs)
 
 
 if __name__ == "__main__":

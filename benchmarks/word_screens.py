@@ -7,7 +7,6 @@ renames and removes it, so each screen is the first of its kind after a change.
 """
 
 import shutil
-import statistics
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.screens import cpu_seconds
+from benchmarks.screens import cpu_seconds, print_costs
 from engine import Index
 from tests.support.gallery import serving
 
@@ -63,7 +62,7 @@ def screens(page: Page, url: str, lang: str, word: str, photograph: Path) -> Ite
 
 
 def main(place: str, lang: str, folder: str) -> None:
-    costs = defaultdict(list)
+    costs: dict[str, list[float]] = defaultdict(list)
     with (
         TemporaryDirectory() as scratch,
         sync_playwright() as driver,
@@ -79,9 +78,7 @@ def main(place: str, lang: str, folder: str) -> None:
                 page.wait_for_timeout(300)
                 costs[name].append(cpu_seconds() - start)
                 start = cpu_seconds()
-    print(f"{len(words):,} words")
-    for name, (first, *later) in costs.items():
-        print(f"{name}: {1000 * statistics.median(later):.0f} ms ({1000 * first:.0f} ms at first)")
+    print_costs(len(words), costs)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
+from index_config.errors import UnknownWordError
 from index_config.variants import any_case, any_keyboard, any_marks, outline, spelt_out
 from index_config.words import caseless, folded, spelling
 
@@ -41,6 +42,9 @@ class Spellings:
             if same := [each for each in kin if form(each, language) == wanted]:
                 return same
         return strangers or self._with_agreeing_marks(word, kin)
+
+    def unknown(self, typed: str) -> UnknownWordError:
+        return UnknownWordError(typed, self._language, self.suggestions(typed))
 
     def suggestions(self, typed: str) -> list[str]:
         """The same letters; then phrases with the word in them; then slips, and longer words."""

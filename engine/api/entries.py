@@ -87,9 +87,8 @@ class Editing(Browse):
     def move_picture(self, word: str, content_hash: str, lang: str, sense: str | int) -> Entry:
         """Put one of a word's pictures in this sense, and in no other. Its verdicts go with it."""
         with self._editing(word, lang) as (_, entries, word):
-            if (image := content_hash.lower()) not in entries.pictures(word):
-                raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
-            chosen = entries.sense(word, sense)
+            entries.holder(word, content_hash)  # Refuses another word's picture.
+            image, chosen = content_hash.lower(), entries.sense(word, sense)
             self._store(entries, word, entries.stored(word).assigning([image], chosen.id))
         return self.entry(word, lang)
 

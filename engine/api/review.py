@@ -111,11 +111,9 @@ class Reviews(Prune):
         if stored := self._log().answer(_request_id(signature.get("request_id", ""))):
             return stored
         entries, word = self._headword(word, lang)
-        image = content_hash.lower()
-        if not (holders := [each for each in entries.senses(word) if image in each.pictures]):
-            raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
-        draft = _draft(Verdict.GOOD if good else Verdict.BAD, entries, word, holders[0], signature)
-        return self._writable_log().add(replace(draft, content_hash=image))
+        sense = entries.holder(word, content_hash)
+        draft = _draft(Verdict.GOOD if good else Verdict.BAD, entries, word, sense, signature)
+        return self._writable_log().add(replace(draft, content_hash=content_hash.lower()))
 
     def undo_review(self, review_id: str | None = None) -> Review:
         """Take back a decision, by default the latest. Any that it overruled stands again."""

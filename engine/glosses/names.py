@@ -1,7 +1,7 @@
 """A list of names with their text vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from itertools import compress
 from typing import Protocol
@@ -73,37 +73,29 @@ class Names:
     def only(self, kept: Mask) -> "Names":
         rows = np.cumsum(kept) - 1
         broader, synonyms = (kept[links].all(axis=1) for links in (self.broader, self.synonyms))
-        return Names(
-            list(compress(self.words, kept)),
-            list(compress(self.texts, kept)),
-            self.vectors[kept],
-            self.kinds[kept],
-            self.priors[kept],
-            rows[self.broader[broader]],
-            self.broader_weights[broader],
-            rows[self.synonyms[synonyms]],
-            self.usual_picture,
-            self.bias,
-            self.damping,
-            self.prompts,
-            self.preset,
+        return replace(
+            self,
+            words=list(compress(self.words, kept)),
+            texts=list(compress(self.texts, kept)),
+            vectors=self.vectors[kept],
+            kinds=self.kinds[kept],
+            priors=self.priors[kept],
+            broader=rows[self.broader[broader]],
+            broader_weights=self.broader_weights[broader],
+            synonyms=rows[self.synonyms[synonyms]],
         )
 
     def __add__(self, other: "Names") -> "Names":
-        return Names(
-            self.words + other.words,
-            self.texts + other.texts,
-            np.concatenate((self.vectors, other.vectors)),
-            np.concatenate((self.kinds, other.kinds)),
-            np.concatenate((self.priors, other.priors)),
-            np.concatenate((self.broader, other.broader + len(self))),
-            np.concatenate((self.broader_weights, other.broader_weights)),
-            np.concatenate((self.synonyms, other.synonyms + len(self))),
-            self.usual_picture,
-            self.bias,
-            self.damping,
-            self.prompts,
-            self.preset,
+        return replace(
+            self,
+            words=self.words + other.words,
+            texts=self.texts + other.texts,
+            vectors=np.concatenate((self.vectors, other.vectors)),
+            kinds=np.concatenate((self.kinds, other.kinds)),
+            priors=np.concatenate((self.priors, other.priors)),
+            broader=np.concatenate((self.broader, other.broader + len(self))),
+            broader_weights=np.concatenate((self.broader_weights, other.broader_weights)),
+            synonyms=np.concatenate((self.synonyms, other.synonyms + len(self))),
         )
 
     def to_bytes(self) -> bytes:

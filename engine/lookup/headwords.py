@@ -13,7 +13,7 @@ from engine.results.entries import WordSense
 from engine.review.board import Board
 from engine.store.points import hex_list
 from engine.store.versions import versions
-from index_config.errors import InputError, UnknownLanguageError, UnknownWordError
+from index_config.errors import InputError, UnknownLanguageError
 from index_config.matching import Spellings
 from index_config.words import spelling
 
@@ -61,12 +61,12 @@ class Headwords:
 
     def find(self, typed: str) -> list[str]:
         if not (found := self.spellings.matching(typed)):
-            raise UnknownWordError(typed, self.code, self.spellings.suggestions(typed))
+            raise self.spellings.unknown(typed)
         return found
 
     def find_exactly(self, typed: str) -> str:
         if (word := spelling(typed)) not in self:
-            raise UnknownWordError(typed, self.code, self.spellings.suggestions(typed))
+            raise self.spellings.unknown(typed)
         return word
 
     def stored(self, word: str) -> StoredEntry:
@@ -88,6 +88,13 @@ class Headwords:
 
     def senses(self, word: str) -> tuple[WordSense, ...]:
         return self.stored(word).shown(self.pictures(word))
+
+    def holder(self, word: str, content_hash: str) -> WordSense:
+        """The first sense that has this picture."""
+        for each in self.senses(word):
+            if content_hash.lower() in each.pictures:
+                return each
+        raise InputError(f'"{word}" has no picture with the content hash {content_hash}.')
 
     def sense(self, word: str, named: str | int | None) -> WordSense:
         """By its id, or else its label, or else its number. A word's only sense needs no name."""

@@ -12,7 +12,6 @@ from engine.arrays import Bytes, Floats, Halves, Ints
 from engine.memo import Memo
 from engine.pack.catalogue import Catalogue
 from engine.store.points import hash_list, hex_list
-from index_config.errors import UnknownWordError
 from index_config.matching import Spellings
 from index_config.words import folded, spelling
 
@@ -122,12 +121,12 @@ class Language(Vocabulary):
 
     def find(self, word: str) -> list[int]:
         if not (found := self.matching(word)):
-            raise UnknownWordError(word, self.code, self.spellings.suggestions(word))
+            raise self.spellings.unknown(word)
         return found
 
     def find_exactly(self, word: str) -> int:
         if (slot := self.catalogue.slots.get(spelling(word))) is None:
-            raise UnknownWordError(word, self.code, self.spellings.suggestions(word))
+            raise self.spellings.unknown(word)
         return slot
 
     def asked(self, slots: list[int]) -> SourceWord:
